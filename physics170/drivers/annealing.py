@@ -91,10 +91,10 @@ class Annealing:
         """Try up to so many moves, without passing the end of the stage. Return how many."""
         tally = self.walker.tally
         before, tally.target = tally.tried, loosened(self.target, DRIFT)
-        if (moves := min(moves, self.schedule.moves_left(tally))) > 0:
+        if (moves := min(moves, self.schedule.moves_left(self.walker))) > 0:
             self.last_step = self.walker.advance(self.T, moves)
         tried, self.done = tally.tried - before, reached(self.target, self.problem, self.walker)
-        if self.done or self.schedule.moves_left(tally) <= 0:
+        if self.done or self.schedule.moves_left(self.walker) <= 0:
             T = self.schedule.after(self.end_stage())
             if T is None or self.done:
                 self.done = True

@@ -1,6 +1,6 @@
 """A second opinion. No statistic of a chain can see where it never went, so ask other walks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from math import hypot, sqrt
 from typing import Any
@@ -53,20 +53,29 @@ def _rivals(report: Callable, plan: Plan, Ts: list, E: np.ndarray) -> list[list[
     moves, count = own, RIVALS
     if leaps and budget(leaps) >= 200 and len(Ts) == 1:
         moves, count = leaps, len(known)
-    fifth, found = budget(moves) // count // 5 * every, []
-    for k in range(-len(known), count - len(known)):
-        with suppress(ArithmeticError, ValueError):  # A user's energy may fail so far from home.
-            start = known[k] if k < 0 else problem.random_state(rng)
-            if k >= 0:  # Nobody knows how high the barriers are, or what boils: try many heats.
-                walker = problem.walker(start, plain, rng)
-                for height in np.linspace(2, 0, 16).clip(max=1).tolist():
-                    steps = 1 + budget(plain) * size // count // 40
-                    walker.advance(Ts[0] * (1.5 * 3**k) ** height, steps)
-                    report(0)
-                start = walker.state
-            rival = Recorder(problem, [problem.checked(start) for _ in Ts], moves, Ts, rng, report)
-            rival.skip(fifth)
-            found.append(rival.record(fifth * (4 if k < 0 else 2), plan.observe, every))
+    fifth = budget(moves) // count // 5 * every
+
+    def cooled(heat: float) -> Any:
+        """A random state, kept for a while at so many times T and then cooled to T."""
+        walker = problem.walker(problem.random_state(rng), plain, rng)
+        for height in np.linspace(2, 0, 16).clip(max=1).tolist():
+            walker.advance(Ts[0] * heat**height, 1 + budget(plain) * size // count // 40)
+            report(0)
+        return walker.state
+
+    def walks(first: int, last: int) -> Iterator[list[Series]]:
+        for k in range(first, last):
+            with suppress(ArithmeticError, ValueError):  # An energy may fail so far from home.
+                # Nobody knows how high the barriers are, or what boils: try many heats.
+                start = known[k] if k < 0 else cooled(1.5 * 3**k)
+                rival = Recorder(problem, [start] * len(Ts), moves, Ts, rng, report)
+                rival.skip(fifth)
+                yield rival.record(fifth * (4 if k < 0 else 2), plan.observe, every)
+
+    found = list(walks(-len(known), count - len(known)))
+    # One that is stuck high up does not count, but where there is one valley there may be more.
+    if len(peers(E, [rival[0] for rival in found], Ts[0])) < len(found):
+        found += walks(0, count * (moves == own))
     return found
 
 
@@ -83,13 +92,16 @@ def peers(E: np.ndarray, rivals: list[Series], T: float) -> list[Series]:
 
 
 def disagreement(ours: np.ndarray, theirs: list[np.ndarray]) -> str:
-    """A doubt, if any rival's series has another mean, or if together they spread wider."""
-    mine = scatter(ours)
+    """A doubt, if the rivals' series have other means, or if together they spread wider."""
+    mine, misfit = scatter(ours), 0.0
     for series in theirs:
         expected = mine.error * sqrt(1 + len(ours) / len(series))
         gap = abs(series.mean() - mine.mean)
         if gap > 5 * expected and (not varies(series) or gap > 5 * scatter(series).error):
             return APART
+        misfit += (gap / expected) ** 2 if expected else 0
+    if misfit > 25 + 2 * len(theirs):  # If our error bar were right, this would be 1 for each.
+        return NARROW
     pooled = np.concatenate(theirs)
     if ours.std() >= 0.9 * pooled.std():
         return ""

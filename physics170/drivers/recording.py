@@ -24,7 +24,7 @@ class Recorder:
         self, problem: BaseProblem, states: list, moves: str, Ts: list, rng: Any, report: Callable
     ):
         self.problem, self.Ts, self.rng, self.report = problem, Ts, rng, report
-        self.walkers = [problem.walker(state, moves, rng) for state in states]
+        self.walkers = [problem.walker(problem.checked(x), moves, rng) for x in states]
         counts = np.zeros((4, len(Ts)), np.int64)
         self.ladder = Ladder(np.array([1 / (T or np.nan) for T in Ts]), np.arange(len(Ts)), *counts)
         # Exchanges draw a page of numbers at a time, so they cannot share a user's generator.

@@ -1,6 +1,7 @@
 """Cooling schedules besides the geometric one, and how a user's settings choose among them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 from math import inf
 from typing import Any
@@ -9,8 +10,7 @@ import numpy as np
 
 from ..arguments import choice, number, temperature, whole
 from ..problems.base import BaseProblem, Cooling
-from ..walk.tally import Tally
-from ..walk.walker import Stage
+from ..walk.walker import Stage, Walker
 
 MAX_STAGES = 1_000_000
 
@@ -18,8 +18,8 @@ MAX_STAGES = 1_000_000
 class Press(Cooling):
     """Leave a stage early once a tenth of its moves are accepted, and stop when frozen."""
 
-    def moves_left(self, tally: Tally) -> int:
-        return min(self.steps - tally.tried, max(1, self.steps // 10) - tally.accepted)
+    def moves_left(self, walker: Walker) -> int:
+        return min(self.steps - walker.tried, max(1, self.steps // 10) - walker.accepted)
 
     def after(self, stage: Stage) -> float | None:
         frozen = stage.variance <= (1e-14 * stage.energy) ** 2
@@ -30,11 +30,15 @@ class Press(Cooling):
 
 
 class Listed(Cooling):
-    """The user's own temperatures, in their order."""
+    """The user's own temperatures, in their order, in stages as long as another schedule's."""
 
-    def __init__(self, temperatures: list[float], steps: int):
-        super().__init__(temperatures[0], 1.0, steps, min(temperatures))
-        self.temperatures, self.remaining = temperatures, iter(temperatures[1:])
+    def __init__(self, temperatures: list[float], like: Cooling):
+        super().__init__(temperatures[0], 1.0, like.steps, min(temperatures))
+        self.temperatures, self.remaining, self.like = temperatures, iter(temperatures[1:]), like
+
+    def moves_left(self, walker: Walker) -> int:
+        self.like.steps = self.steps
+        return self.like.moves_left(walker)
 
     def after(self, stage: Stage) -> float | None:
         return next(self.remaining, None)
@@ -65,7 +69,8 @@ def plan(
     if not isinstance(schedule, str):
         if any(setting is not None for setting in (T, alpha, T_final)):
             raise ValueError("With your own list of temperatures, leave out T, alpha and T_final.")
-        return Listed(_temperatures(schedule), steps or problem.cooling(moves).steps)
+        like = Cooling(0, 1, steps, 0) if steps else replace(problem.cooling(moves))
+        return Listed(_temperatures(schedule), like)
 
     press = choice("schedule", schedule, ("geometric", "press")) == "press"
     if isinstance(T, Iterable) and not isinstance(T, str) and np.ndim(T) > 0:
@@ -79,14 +84,16 @@ def plan(
     if T is not None and T_final is not None and T_final > T:
         raise ValueError(f"Annealing cools, so T_final ({T_final}) cannot be above T ({T}).")
 
+    kind = Press if press else Cooling
     if T is None or alpha is None or steps is None or T_final is None:
         usual = _press_cooling(problem, start) if press else problem.cooling(moves)
+        kind = kind if steps else type(usual)
         if T is None:
             T = usual.T if T_final is None or T_final <= usual.T else T_final
         if T_final is None:  # Someone who starts cold still gets some cooling.
             T_final = usual.T_final if 0 < usual.T_final < T else T / 2
         alpha, steps = alpha or usual.alpha, steps or usual.steps
-    result = (Press if press else Cooling)(float(T), float(alpha), steps, float(T_final))
+    result = kind(float(T), float(alpha), steps, float(T_final))
     if result.stages() > MAX_STAGES:
         raise ValueError(
             f"That is {result.stages():,} temperatures, and the limit is {MAX_STAGES:,}. "
@@ -100,7 +107,7 @@ def _press_cooling(problem: BaseProblem, start: Any) -> Cooling:
     walker = problem.walker(problem.checked(start), problem.move_names[0], np.random.default_rng(0))
     sizes = np.abs([walker.advance(inf, 1).dE for _ in range(200)])
     T = 3 * float(sizes[sizes < inf].max(initial=0))
-    return Cooling(T, alpha=0.9, steps=100 * problem.size, T_final=1e-12 * T)
+    return Press(T, alpha=0.9, steps=100 * problem.size, T_final=1e-12 * T)
 
 
 def _temperatures(schedule: Any) -> list[float]:

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ..arguments import choice
-from ..walk.tally import Tally
 from ..walk.walker import Stage, Walker
 from .immutable import Immutable
 from .picture import Picture
@@ -29,9 +28,9 @@ class Cooling:
     steps: int
     T_final: float
 
-    def moves_left(self, tally: Tally) -> int:
+    def moves_left(self, walker: Walker) -> int:
         """How many more moves this stage is sure to try."""
-        return self.steps - tally.tried
+        return self.steps - walker.tried
 
     def after(self, stage: Stage) -> float | None:
         """The next temperature, or None at the end."""

@@ -30,7 +30,7 @@ RECORD = np.dtype(Tally)  # The same, as a kernel sees it.
 def count_move(tally: Tally, dE: float) -> bool:
     """Count a move that is about to be made. Return whether it climbs from the lowest state yet."""
     tally.accepted += 1
-    tally.uphill += 1 if dE > 0.0 else 0
+    tally.uphill += dE > 0.0
     if tally.energy < tally.kept and dE > 0.0:
         tally.kept = tally.energy
         return True

@@ -65,6 +65,7 @@ class Walker:
     quick_steps = 4096  # So many never take long enough to hold up Ctrl-C.
     fewest_steps = 1  # Steps are taken in multiples of this.
     safe_speed = inf  # At more steps a second, a demo's picture would flash.
+    shape: tuple[int, ...] = ()  # Of the state, if the kernel moves it as one long row.
 
     def __init__(self, walk: Any, system: Any, energy: float, rng: np.random.Generator):
         self.walk, self.system = walk, system
@@ -84,7 +85,8 @@ class Walker:
 
     def shaped(self, state: Any) -> Any:
         """A copy, in the form that users see, of a state in the form that the kernel moves."""
-        return state.copy()
+        wide = np.promote_types(state.dtype, np.int64)  # A user's sums would overflow bytes.
+        return state.reshape(self.shape or state.shape).astype(wide)
 
     @property
     def state(self) -> Any:

@@ -53,7 +53,7 @@ walk = compiled(metropolis(propose_flip, flip), magnetization)
 
 
 class GraphWalker(Walker):
-    """A walk that moves bytes, and shows them as integers."""
+    """A walk that moves a row of bytes."""
 
     quick_steps = 256  # A spin may have thousands of bonds.
 
@@ -62,9 +62,6 @@ class GraphWalker(Walker):
         bonds = matrix.indptr.astype(uint64), matrix.indices.astype(np.uint32), matrix.data
         network = Network(spins, spins.copy(), changes, *bonds, graph.h.copy())
         super().__init__(walk, network, graph.energy(spins), rng)
-
-    def shaped(self, state: np.ndarray) -> np.ndarray:
-        return state.astype(np.int64)
 
 
 class Graph(Magnet):
@@ -102,9 +99,7 @@ class Graph(Magnet):
 
     def energies(self, spins: np.ndarray) -> np.ndarray:
         rows = spins.reshape(-1, self.N)
-        blocks = np.array_split(
-            rows, 1 + len(rows) // 4096
-        )  # As floats, all would fill a gigabyte.
+        blocks = np.array_split(rows, 1 + len(rows) // 4096)  # As floats, all would be huge.
         sums = [(s * (self.couplings @ s.T / 2 + self.h[:, None]).T).sum(1) for s in blocks]
         return (self.constant - np.concatenate(sums) + 0.0).reshape(spins.shape[:-1])
 
@@ -150,13 +145,14 @@ class Graph(Magnet):
 
 def _numbers(name: str, values: Any) -> np.ndarray:
     """A read-only copy, as floats, of a number or of any collection of them."""
-    listed = isinstance(values, Iterable) and not isinstance(values, np.ndarray | dict)
+    unordered = dict if name == "bonds" else dict | set | frozenset  # Bonds alone may come in any order.
+    listed = isinstance(values, Iterable) and not isinstance(values, np.ndarray | unordered)
     try:
         array = np.array(list(values) if listed else values)
     except ValueError:
         raise ValueError(f"The rows of {name} must all have the same length.") from None
     if array.dtype.kind not in "iuf":
-        raise TypeError(f"{name} must hold only numbers, not {values!r:.60}.")
+        raise TypeError(f"{name} must hold only numbers, in order, not {values!r:.60}.")
     array = array.astype(float)
     if not np.isfinite(array).all():
         raise ValueError(f"{name} cannot hold NaN or infinity.")

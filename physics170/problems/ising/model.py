@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy import uint64
+from numpy import uint32, uint64
 
 from ...arguments import whole
 from ...walk.best import new_changes, touch
@@ -27,27 +27,28 @@ class Lattice(NamedTuple):
     changes: np.ndarray
     L: int
     strides: tuple[int, ...]  # How far along that row one step on each axis goes.
-    costs: np.ndarray  # A spin and its neighbours make only a few cases. Here is the dE of each.
+    cases: np.ndarray  # A spin and the sum of its neighbours make only a few cases. Which is each?
+    costs: np.ndarray  # The dE of a flip in each case.
 
 
 @inline
-def propose_flip(lattice: Lattice, rng: np.ndarray) -> tuple[tuple[int, int], float]:
-    """Choose a spin at random."""
-    spins, L = lattice.state, lattice.L
-    # One random fraction gives every coordinate, as its digits in base L. It is held as a whole
-    # number of 2**-34ths: multiply by L, and the next digit is what rises above those 34 bits.
-    site, place = 0, int(np.int64(bits(rng, 0, 1) >> uint64(30)))
-    fraction = place
+def propose_flip(lattice: Lattice, rng: np.ndarray) -> tuple[int, float]:
+    """Choose a spin: a random fraction of 34 bits, times their number."""
+    site = (bits(rng, 0, 1) >> uint64(30)) * uint64(len(lattice.state)) >> uint64(34)
+    return site, lattice.costs[lattice.cases[site]]
+
+
+@inline
+def flip(lattice: Lattice, site: int) -> None:
+    """Most proposals are rejected, so it pays to keep the cases up to date here."""
+    spin = lattice.state[site] = -lattice.state[site]
+    lattice.cases[site] += spin
+    rest, L = uint32(site), uint32(lattice.L)
     for stride in lattice.strides:
-        fraction = fraction % 2**34 * L
-        site += (fraction >> 34) * stride
-    field, fraction = 0, place
-    for stride in lattice.strides:
-        fraction = fraction % 2**34 * L
-        ahead, behind = neighbours(site, fraction >> 34, stride, L)
-        field += spins[uint64(ahead)] + spins[uint64(behind)]
-    case = field + 2 * len(lattice.strides) + (spins[uint64(site)] > 0)
-    return (site, case), lattice.costs[uint64(case)]
+        rest, x = uint32(rest // L), uint32(rest % L)  # The site's coordinate on this axis.
+        for other in neighbours(np.int64(site), np.int64(x), stride, lattice.L):
+            lattice.cases[uint64(other)] += 2 * spin
+    touch(lattice.changes, np.int64(site))
 
 
 @inline
@@ -58,15 +59,9 @@ def neighbours(site: Any, x: Any, stride: int, L: int) -> tuple[int, int]:
 
 
 @inline
-def flip(lattice: Lattice, move: tuple[int, int]) -> None:
-    lattice.state[uint64(move[0])] *= -1
-    touch(lattice.changes, move[0])
-
-
-@inline
-def look_up(lattice: Lattice, move: tuple[int, int], dE: float, chances: np.ndarray) -> float:
+def look_up(lattice: Lattice, site: int, dE: float, chances: np.ndarray) -> float:
     """In place of T, this walk is handed each case's chance, so that it need not call exp."""
-    return chances[uint64(move[1])]
+    return chances[lattice.cases[site]]
 
 
 @inline
@@ -81,21 +76,21 @@ walk = compiled(metropolis(propose_flip, flip, odds=look_up), magnetization)
 
 
 class FlipWalker(Walker):
-    """A walk that moves a flat row of bytes, and shows it as a lattice of integers."""
+    """A walk that moves a flat row of bytes."""
 
     def __init__(self, ising: "Ising", spins: np.ndarray, rng: np.random.Generator):
-        state, changes = spins.ravel(), new_changes(ising.N)
-        lattice = Lattice(state, state.copy(), changes, ising.L, ising.strides, ising.costs())
-        super().__init__(walk, lattice, float(ising.energies(spins)), rng)
-        self.shape, self.table = spins.shape, (np.nan, lattice.costs)
+        state = spins.ravel()
+        field: Any = sum(np.roll(spins, k, axis) for k in (1, -1) for axis in range(ising.dim))
+        cases = (field + 2 * ising.dim + (spins > 0)).view(np.uint8).ravel()
+        places = state, state.copy(), new_changes(ising.N), ising.L, ising.strides
+        energy = float(ising.energies(spins))
+        super().__init__(walk, Lattice(*places, cases, ising.costs()), energy, rng)
+        self.shape, self.table = spins.shape, (np.nan, self.system.costs)
 
     def heat(self, T: float) -> np.ndarray:
         if self.table[0] != T:
             self.table = T, np.array([chance(dE, T) for dE in self.system.costs.tolist()])
         return self.table[1]
-
-    def shaped(self, state: np.ndarray) -> np.ndarray:
-        return state.reshape(self.shape).astype(np.int64)  # A user's sums would overflow bytes.
 
     def rejections(self, T: float, sweep: int) -> float:
         return min(super().rejections(T, sweep), sweep * (1 - self.heat(T).min()))
@@ -111,7 +106,7 @@ class Ising(Magnet):
         self.J, self.h = strength("J", J), strength("h", h)
         self.size = self.N = whole("The number of spins", self.L**self.dim, most=MAX_SPINS)
         self.shape, self._axes = (self.L,) * self.dim, tuple(range(-self.dim, 0))
-        self.strides = tuple(self.L**axis for axis in reversed(range(self.dim)))
+        self.strides = tuple(self.L**axis for axis in range(self.dim))
 
     @staticmethod
     def on(bonds: Any, J: Any = 1, h: Any = 0, positions: Any = None) -> "Graph":
@@ -157,8 +152,9 @@ class Ising(Magnet):
 
     def cooling(self, moves: str) -> Cooling:
         T = 2 * self.dim * abs(self.J) + abs(self.h)  # No lattice orders above this.
-        steps = max(100, self.N // 20_000) if moves == "wolff" else 20 * self.N
-        return Cooling(T, alpha=0.95, steps=steps if T else 1, T_final=T / 20)
+        if moves == "wolff" and T:
+            return expert(moves).cooling(T, self.N)
+        return Cooling(T, alpha=0.95, steps=20 * self.N if T else 1, T_final=T / 20)
 
     def picture(self) -> Picture:
         from .picture import LatticePicture

@@ -50,7 +50,7 @@ class LatticePicture(Picture):
     def proposal(self, moves: str, step: Step, before: Any, after: Any) -> tuple[str, list[dict]]:
         L, flipped = self.size, after != before
         if moves == "flip":
-            self.layer, site = divmod(step.move[0], L * L)
+            self.layer, site = divmod(step.move, L * L)
             look = {"span": 1.3 / L, "dashed": not step.accepted}
             return "Flip the ringed spin", [
                 shape("rings", (site % L, site // L), "red", 15, **look)

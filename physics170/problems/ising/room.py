@@ -49,7 +49,7 @@ class RoomPicture(Picture):
         return [middle, shape("dots", self.places(state), "blue", 2, span=0.08 / self.size**0.3)]
 
     def proposal(self, moves: str, step: Step, before: Any, after: Any) -> tuple[str, list[dict]]:
-        ring = shape("rings", self.places(after)[step.move[0]], "red", 15, span=0.07)
+        ring = shape("rings", self.places(after)[step.move], "red", 15, span=0.07)
         return "The ringed molecule crosses", [ring]
 
     def m(self, state: np.ndarray) -> float:

@@ -15,10 +15,11 @@ from ...walk.metropolis import chance
 from ...walk.rng import bits, uniform
 from ...walk.tally import Tally, count_state
 from ...walk.walker import Step, Walker, compiled
+from ..base import Cooling
 from .model import neighbours
 
-BUDGET = 400_000  # Clusters can grow huge without warning. After so many spins, Python gets a turn.
-BONDS, M, FLIPPED = range(3)
+BUDGET = 400_000  # Clusters can grow huge without warning. Every so many spins, Python gets a turn.
+BONDS, M, FLIPPED, PAUSE = range(4)
 
 
 class Clusters(NamedTuple):
@@ -28,7 +29,7 @@ class Clusters(NamedTuple):
     strides: tuple[int, ...]
     J: float
     queue: np.ndarray
-    sums: np.ndarray  # Σ s s', Σ s, and the spins flipped in this call.
+    sums: np.ndarray  # Σ s s', Σ s, the spins flipped in this stage, and at how many to pause.
 
 
 @inline
@@ -48,7 +49,7 @@ def flip_cluster(lattice: Clusters, rng: Any, join: int) -> tuple:
         spin = 1 if spins[site] > 0 else -1
         spins[site] = -spin
         total -= 2 * spin
-        for stride in lattice.strides[::-1]:
+        for stride in lattice.strides:
             rest, x = uint32(rest // uint32(L)), uint32(rest % uint32(L))
             randoms = bits(rng, 0, 1)
             for other in neighbours(np.int64(site), np.int64(x), stride, L):
@@ -66,7 +67,7 @@ def flip_cluster(lattice: Clusters, rng: Any, join: int) -> tuple:
 def flip_clusters(lattice: Clusters, tally: Tally, join: int, steps: int, rng: Any) -> tuple:
     before, sums = tally.energy, lattice.sums
     for _ in range(steps):
-        if sums[FLIPPED] >= BUDGET:
+        if sums[FLIPPED] >= sums[PAUSE]:
             break
         if tally.energy < tally.kept:
             tally.kept = tally.energy
@@ -94,6 +95,18 @@ def magnetization(lattice: Clusters) -> int:
 walk = compiled(flip_clusters, magnetization)
 
 
+class BySpins(Cooling):
+    """A cluster may be one spin or all, so leave a stage once twice `steps` spins have flipped."""
+
+    def moves_left(self, walker: Any) -> int:
+        # Only at a pause, which falls on the same cluster however the work is divided.
+        enough = walker.flipped // BUDGET * BUDGET >= 2 * self.steps
+        return 0 if enough else super().moves_left(walker)
+
+    def moves(self) -> None:
+        return None
+
+
 class WolffWalker(Walker):
     """A walk whose steps are clusters."""
 
@@ -112,30 +125,36 @@ class WolffWalker(Walker):
                 "the spins cannot alternate all the way round. Use moves='flip'."
             )
 
+    @staticmethod
+    def cooling(T: float, N: int) -> Cooling:
+        kind, steps = (Cooling, 100) if N <= 10_000 else (BySpins, N)
+        return kind(T, alpha=0.95, steps=steps, T_final=T / 20)
+
     def __init__(self, ising: Any, spins: np.ndarray, rng: np.random.Generator):
         state, queue = spins.ravel(), np.empty(ising.N + 1, uint32)
-        sums = np.array([ising.bonds(spins), spins.sum(dtype=np.int64), 0])
+        sums = np.array([ising.bonds(spins), spins.sum(dtype=np.int64), 0, 0])
         lattice = Clusters(state, state.copy(), ising.L, ising.strides, ising.J, queue, sums)
         super().__init__(walk, lattice, float(ising.energies(spins)), rng)
-        self.ising, self.flipped = ising, 0  # The spins flipped in this stage.
+        self.ising, self.shape = ising, ising.shape
         self.recent = 1.0, float(ising.N)  # Clusters and their spins, fading with each sweep.
 
+    @property
+    def flipped(self) -> int:
+        return int(self.system.sums[FLIPPED])
+
     def advance(self, T: float, steps: int, series: np.ndarray | None = None) -> Step:
-        self.system.sums[FLIPPED], before = 0, self.tried
+        flipped, before = self.flipped, self.tried
+        self.system.sums[PAUSE] = (flipped // BUDGET + 1) * BUDGET
         step = super().advance(T, steps, series)
-        spins = int(self.system.sums[FLIPPED])
+        spins = self.flipped - flipped
         fade = exp(-spins / self.ising.N)
         self.recent = fade * self.recent[0] + self.tried - before, fade * self.recent[1] + spins
         self.safe_speed = 2 * self.ising.N * self.recent[0] / self.recent[1]  # Two sweeps.
-        self.flipped += spins
         return step
 
     def heat(self, T: float) -> int:
         """The chance that a bond joins, out of 2**32."""
         return round((1 - chance(2 * abs(self.ising.J), T)) * 2**32)
-
-    def shaped(self, state: np.ndarray) -> np.ndarray:
-        return state.reshape(self.ising.shape).astype(np.int64)
 
     def sweep(self, T: float, size: int) -> int:
         """The number of clusters that flips about `size` spins, judging by this stage."""
@@ -154,4 +173,4 @@ class WolffWalker(Walker):
 
     def new_stage(self) -> None:
         super().new_stage()
-        self.flipped = 0
+        self.system.sums[FLIPPED] = 0

@@ -42,8 +42,9 @@ def cooling(problem: BaseProblem) -> Cooling:
 
 
 def _hottest(fresh: Callable[[], Walker], dE: float, floor: float, length: int, size: int) -> float:
-    """Heat until the walk is free. But if trials end well above colder ones, back away."""
-    T, safe, harmed, variance = MARGIN * dE, 0.0, False, 0.0
+    """The hottest T that led a trial to new depths, short of any that left trials stranded."""
+    T = helpful = MARGIN * dE
+    safe, harmed, variance = 0.0, False, 0.0
     for _ in range(12):
         try:
             trials = np.array([_trial(fresh(), T, length) for _ in range(max(1, 3000 // length))])
@@ -52,13 +53,16 @@ def _hottest(fresh: Callable[[], Walker], dE: float, floor: float, length: int, 
             continue
         (hot, variance), ends = trials[:, :2].mean(axis=0).tolist(), trials[:, 2].tolist()
         heat = abs(hot - floor)
+        if min(ends) < floor - dE / 10:
+            helpful = T
         if safe < T and min(ends) - floor > HARM * heat:
             T, harmed = max(safe, min(T / 2, heat or inf)), True
         elif harmed or variance < FREE * size * T * T:
             break
         else:
             T, safe, floor = 4 * T, T, min(floor, max(ends))
-    return min(T / MARGIN, sqrt(variance) or inf)  # Above the spread of energies, all T are alike.
+    spread = sqrt(variance) or inf  # Above the spread of energies, all T are alike.
+    return min(helpful, T / MARGIN, spread)
 
 
 def _trial(walker: Walker, T: float, length: int) -> tuple[float, float, float]:

@@ -109,7 +109,9 @@ class Queens(BaseProblem):
 
     def walker(self, state: np.ndarray, moves: str, rng: np.random.Generator) -> Walker:
         counts = self._diagonals(state)
-        rising, falling = (count.astype(np.int32) for count in counts)
+        # Short numbers keep a big board in the cache. No walk crowds a diagonal by chance.
+        short = np.int8 if max(count.max() for count in counts) < 50 else np.int32
+        state, (rising, falling) = state.astype(np.int32), (count.astype(short) for count in counts)
         board = Board(state, state.copy(), new_changes(self.N), rising, falling)
         return Walker(walk, board, self._pairs(*counts), rng)
 

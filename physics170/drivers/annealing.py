@@ -11,7 +11,7 @@ from ..problems.base import BaseProblem, checked_problem
 from ..table import Table
 from ..walk.walker import Stage, Step
 from .observing import Notes, checked_observers
-from .pace import Progress, paced
+from .pace import Pace, Progress
 from .schedules import chosen_moves, plan
 from .targets import DRIFT, loosened, reached
 
@@ -51,12 +51,11 @@ class Run:
         verdict = "" if self.target == -inf else "solved, " if self.solved else "not solved, "
         span = f"{len(T):,} temperatures, {T[0]:.4g} to " if len(T) > 1 else "T = "
         idle = not self.solved and self.best_energy >= self.problem.energy(self.start)
+        remark = "\nIt never beat its start." if idle else ""
         return (
             f"{self.problem}: {verdict}best {name} {self.best_energy:.8g}"
             f" (last {self.energy:.8g})\n"
-            f"{self.tried:,} moves tried at {span}{T[-1]:.4g}; {accepted:,} accepted"
-            + "\nIt never beat its start."
-            * idle
+            f"{self.tried:,} moves tried at {span}{T[-1]:.4g}; {accepted:,} accepted{remark}"
         )
 
 
@@ -105,9 +104,9 @@ class Annealing:
     def finish(self, report: Callable[[int], None]) -> Run:
         """Run to the end, reporting several times a second how many more moves have been tried."""
         while not self.done:  # A move's cost depends on T, so each stage finds its own pace.
-            stage, pieces = len(self.stages), paced(self.advance, self.walker.quick_steps)
+            stage, pace = len(self.stages), Pace(self.walker.quick_steps)
             while len(self.stages) == stage:
-                report(next(pieces))
+                report(pace.piece(self.advance))
         return self.result()
 
     def end_stage(self) -> Stage:
@@ -127,7 +126,8 @@ class Annealing:
         columns = dict(zip(Stage._fields, zip(*stages, strict=True), strict=True))
         history = Table.of(columns | {name: x[0, : len(stages)] for name, x in self.notes.items()})
         state, best = walker.state, walker.best
-        last, lowest = energy(state), energy(best)
+        last = energy(state)
+        lowest = last if walker.energy < walker.tally.kept else energy(best)
         if lowest >= self.start_energy:  # Only rounding can have made it look better.
             best, lowest = deepcopy(self.start), min(lowest, energy(self.start))
         elif lowest > last:

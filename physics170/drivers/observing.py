@@ -75,11 +75,11 @@ class Notes(dict):
         walker, state, lens = self.walker, self.walker.system.state, None
         if not all(map(is_jitted, functions := tuple(self.observe.values()))):
             return None
-        if not hasattr(walker, "view"):  # Shaping 0, 1, 2, ... shows where each part is kept.
+        if walker.view is None:  # Shaping 0, 1, 2, ... shows where each part is kept.
             lens = walker.shaped(np.arange(len(state))).astype(np.uint32), walker.state.copy()
             if not np.array_equal(state.take(lens[0], mode="clip"), lens[1]):
                 return None
-        look = _look(getattr(walker, "view", _gather), functions)
+        look = _look(walker.view or _gather, functions)
         with suppress(numba.TypingError):  # Compiled here, outside a kernel, it may allocate.
             look(state, lens, tuple(x[:1, :1].copy() for x in self.values()), 0, 0)
             return look, lens

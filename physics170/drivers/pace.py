@@ -1,20 +1,25 @@
 """Hand a kernel its work in pieces, so that Ctrl-C, progress bars and demos get a turn."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import inf
 from time import perf_counter
 from typing import Any
 
 
-def paced(work: Callable[[int], int], steps: int, seconds: float = 0.05) -> Iterator[int]:
-    """Keep calling work(steps), and yield how many it took. Each piece lasts about `seconds`."""
-    while True:
+class Pace:
+    """How many steps of some work last about so many `seconds`."""
+
+    def __init__(self, steps: int, seconds: float = 0.05):
+        self.steps, self.seconds = steps, seconds
+
+    def piece(self, work: Callable[[int], int], most: float = inf) -> int:
+        """Call work(steps), which returns how many it took, and learn from its time."""
         began = perf_counter()
-        done = work(steps)
-        fit = done * seconds / max(perf_counter() - began, 1e-9)
-        steps = max(1, min(int(fit), 8 * steps))
-        yield done
+        done = work(int(min(self.steps, most)))
+        fit = done * self.seconds / max(perf_counter() - began, 1e-9)
+        self.steps = max(1, min(int(fit), 8 * self.steps))
+        return done
 
 
 class Progress:

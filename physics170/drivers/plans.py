@@ -22,17 +22,28 @@ MOST_SECONDS = 8  # unless one would take longer than this, at the problem's nom
 class Plan:
     """The options of `sample`, for so many `chains`, which walk together in ladders of `rungs`."""
 
-    def __init__(self, problem: BaseProblem, chains: int = 1, rungs: int = 1, **options: Any):
-        sweeps, warmup, start = map(options.get, ("sweeps", "warmup", "start"))
+    def __init__(
+        self,
+        problem: BaseProblem,
+        sweeps: int | None = None,
+        warmup: int | None = None,
+        start: Any = None,
+        moves: str | None = None,
+        observe: Any = None,
+        every: int = 1,
+        *,
+        chains: int = 1,
+        rungs: int = 1,
+    ):
         self.problem = checked_problem(problem)
-        self.moves = moves = problem.checked_moves(options.get("moves"))
+        self.moves = moves = problem.checked_moves(moves)
         if moves in problem.lopsided_moves:
             raise ValueError(
                 f"{moves!r} moves break detailed balance: they anneal, but cannot sample."
             )
         self.start = None if start is None else problem.checked(start)
-        self.every = every = whole("every", options.get("every", 1), most=MAX_SWEEPS)
-        self.observe = checked_observers(options.get("observe"), problem.quantities(1))
+        self.every = every = whole("every", every, most=MAX_SWEEPS)
+        self.observe = checked_observers(observe, problem.quantities(1))
         self.width = 2  # Numbers in a measurement.
         if self.observe:
             trial = problem.walker(self.first_state(generator(0)), moves, generator(0))

@@ -1,18 +1,16 @@
 """Take walks sweep by sweep, and write down what they find."""
 
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
-from functools import partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numba.extending import is_jitted
 
 from ..problems.base import BaseProblem, Series
+from ..walk.interrupts import ctrl_c_deferred
 from .observing import Notes
-from .pace import paced
-from .replicas import Ladder, compiled_rounds, in_rounds
+from .pace import Pace
+from .replicas import Ladder, Page, compiled_rounds, in_rounds
 
 PAGE = 2**14  # Sweeps that are taken in one call, at most.
 
@@ -29,8 +27,8 @@ class Recorder:
         self.ladder = Ladder(np.array([1 / (T or np.nan) for T in Ts]), np.arange(len(Ts)), *counts)
         # Exchanges draw a page of numbers at a time, so they cannot share a user's generator.
         self.exchange_rng = np.random.default_rng(rng.integers(2**63, size=len(Ts) - 1))
-        self.sweep: list = []  # The arguments of `_part`, for the sweep in hand.
-        self.parts = paced(partial(_part, self.sweep), self.walkers[0].quick_steps)
+        self.replicas = self.walkers, [walker.tally for walker in self.walkers], Ts
+        self.pace = Pace(self.walkers[0].quick_steps)
 
     @property
     def rungs(self) -> list:
@@ -68,74 +66,82 @@ class Recorder:
         return np.array([walker.sweep(T, self.problem.size) for walker, T in pairs], np.int64)
 
     def _walk(self, sweep: Any, piece: Any, coins: Any, observe: Mapping, every: int) -> Series:
-        """A sweep for each coin, by the quickest of three loops that all follow the same path."""
+        """A sweep for each coin, a page at a time."""
         K, sweeps, done, walker = len(self.Ts), len(coins), 0, self.walkers[0]
         tracked = ["energy", self.problem.measured] if self.problem.measured else ["energy"]
         series = {name: np.empty((K, sweeps // every)) for name in tracked}
-        notes, tallies = (
-            Notes(observe, self.walkers, sweeps // every),
-            [w.tally for w in self.walkers],
-        )
-        interpreted = partial(in_rounds(self._slowly), self.walkers, tallies, self.Ts, self.ladder)
+        notes = Notes(observe, self.walkers, sweeps // every)
         # Compiling takes a second. It pays for many short sweeps, if none needs Python's help.
         quick = is_jitted(walker.walk) and walker.quick_steps > 1 and sweep.max() < 2**15
-        quick = quick and K * sweeps >= 100 and K <= 64
+        self.quick = quick and K * sweeps >= 100 and K <= 64
+        self.piece = int(piece[0] or sweep[0])
 
         def work(n: int) -> int:
-            n, due = min(n, sweeps - done, PAGE // K), every - done % every
-            steps, rows = sweep + piece * coins[done : done + n, None], np.empty((K, n, 2))
-            page = done, steps, self.exchange_rng.random((n, K - 1)), rows
-            eye = notes.compiled if quick and notes else None  # Python takes the first look.
-            looks = range(due, n + 1, every) if observe and not eye else ()
-            for a, b in pairwise(dict.fromkeys([0, *looks, n])):
-                if eye:
-                    self._compiled(page, a, b, *eye, tuple(notes.values()), every)
-                elif K == 1 and b > a + 1:
-                    self._alone(steps[a:b, 0], int(piece[0] or sweep[0]), rows[0, a:b])
-                elif quick and b > a + 1:
-                    self._compiled(page, a, b)
-                else:
-                    interpreted(page, a, b)
-                for k, rung in enumerate(self.rungs) if b in looks else ():
-                    notes.look(rung, k, (done + b) // every - 1)
+            steps = sweep + piece * coins[done : done + n, None]
+            page = Page(done, steps, self.exchange_rng.random((n, K - 1)), np.empty((K, n, 2)))
+            self._fill(page, notes, every)
             new = slice(done // every, (done + n) // every)
             for column, name in enumerate(tracked):
-                series[name][:, new] = rows[:, due - 1 :: every, column]
+                series[name][:, new] = page.found[:, (-done - 1) % every :: every, column]
             notes.check(new)
             return n
 
-        pages = paced(work, 1 if observe else max(1, walker.quick_steps // int(sweep.sum())))
+        pace = Pace(1 if observe else max(1, walker.quick_steps // int(sweep.sum())))
         while done < sweeps:
-            done += (n := next(pages))
+            done += (n := pace.piece(work, min(sweeps - done, PAGE // K)))
             self.report(n)
         return series | notes
 
-    def _alone(self, steps: np.ndarray, piece: int, rows: np.ndarray) -> None:
+    def _fill(self, page: Page, notes: Notes, every: int) -> None:
+        """Take a page's sweeps, with a pause wherever Python has to look."""
+        if self.quick and notes and notes.compiled:  # Python takes the first look.
+            eye = *notes.compiled, tuple(notes.values()), every
+            return self._compiled(page, 0, len(page.steps), *eye)
+        a, n = 0, len(page.steps)
+        for b in range(every - page.done % every, n + 1, every) if notes.observe else ():
+            self._sweeps(page, a, b)
+            for k, r in enumerate(self.ladder.replica.tolist()):
+                notes.look(self.walkers[r], k, (page.done + b) // every - 1)
+            a = b
+        self._sweeps(page, a, n)
+
+    def _sweeps(self, page: Page, a: int, b: int) -> None:
+        """From row a up to row b, by the quickest of three loops that all follow the same path."""
+        if len(self.Ts) == 1 and b > a + 1:
+            self._alone(page.steps[a:b, 0] // self.piece, page.found[0, a:b])
+        elif self.quick and b > a + 1:
+            self._compiled(page, a, b)
+        else:
+            in_rounds(self._sweep)(self.replicas, self.ladder, page, a, b)
+
+    def _alone(self, pieces: np.ndarray, found: np.ndarray) -> None:
         """One walk needs no ladder: its own kernel can take many sweeps, in equal pieces."""
-        (walker,), (T,), ends = self.walkers, self.Ts, np.cumsum(steps // piece)
+        (walker,), (T,), piece, ends = self.walkers, self.Ts, self.piece, pieces.cumsum()
         tried, accepted, each = walker.tried, walker.accepted, np.empty((ends[-1], 2))
         while (n := (walker.tried - tried) // piece) < len(each):
             walker.advance(T, piece, each[n:])
             n, part = divmod(walker.tried - tried, piece)  # A kernel may pause early.
-            self._slowly(walker, T, -part % piece, each[n : n + 1])
-        rows[:] = each.take(ends - 1, 0)
+            self._sweep(walker, T, -part % piece, each[n : n + 1])
+        found[:] = each.take(ends - 1, 0)
         self.ladder.accepted[0] += walker.accepted - accepted
 
-    def _slowly(self, walker: Any, T: float, steps: int, row: np.ndarray) -> None:
-        """One sweep of a huge system is too long to wait for Ctrl-C, so take it in parts."""
-        self.sweep[:] = walker, T, (end := walker.tried + int(steps)), row
-        while steps and next(self.parts) and walker.tried < end:
-            self.report(0)
-
-    def _compiled(self, page: tuple, a: int, b: int, look: Any = None, *eye: Any) -> None:
+    def _compiled(self, page: Page, a: int, b: int, look: Any = None, *eye: Any) -> None:
         walker, walks = self.walkers[0], tuple((w.system, w.record, w.rng) for w in self.walkers)
         tallies, heats = tuple(w.record for w in self.walkers), tuple(map(walker.heat, self.Ts))
-        with getattr(walker, "guard", nullcontext)():
-            compiled_rounds(walker.walk, look)(walks, tallies, heats, self.ladder, page, a, b, eye)
+        rounds = compiled_rounds(walker.walk, look)
+        with ctrl_c_deferred():
+            rounds((walks, tallies, heats), self.ladder, page, a, b, eye)
 
+    def _sweep(self, walker: Any, T: float, steps: int, row: np.ndarray) -> None:
+        """One sweep of a huge system is too long to wait for Ctrl-C, so take it in parts."""
 
-def _part(sweep: list, steps: int) -> int:
-    walker, T, end, row = sweep
-    before = walker.tried
-    walker.advance(T, min(steps, end - before), row)
-    return walker.tried - before
+        def part(steps: int) -> int:
+            before = walker.tried
+            walker.advance(T, steps, row)
+            return walker.tried - before
+
+        steps = int(steps)
+        if 0 < steps <= walker.quick_steps:  # Not worth timing.
+            steps -= part(steps)
+        while steps > 0 and (steps := steps - self.pace.piece(part, steps)) > 0:
+            self.report(0)

@@ -22,6 +22,15 @@ class Ladder(NamedTuple):
     trips: np.ndarray  # and arrivals of a walk that is fresh from the top.
 
 
+class Page(NamedTuple):
+    """The sweeps in hand, with a row for each."""
+
+    done: int  # Sweeps before these.
+    steps: np.ndarray  # The moves to try at each rung,
+    randoms: np.ndarray  # and numbers to decide the exchanges.
+    found: np.ndarray  # For each rung: the energy after each sweep, and what else the walk tracks.
+
+
 @inline
 def exchange(ladder: Ladder, tallies: Any, turn: int, randoms: np.ndarray) -> None:
     """Offer an exchange to every other pair of neighbours: the even ones, or the odd, by turns."""
@@ -40,23 +49,14 @@ def exchange(ladder: Ladder, tallies: Any, turn: int, randoms: np.ndarray) -> No
 def in_rounds(sweep: Callable, look: Callable | None = None) -> Callable:
     """Build the loop: exchange, give each walk a sweep, and now and then look at them all."""
 
-    def rounds(
-        walks: Any,
-        tallies: Any,
-        heats: Any,
-        ladder: Ladder,
-        page: Any,
-        a: int,
-        b: int,
-        eye: Any = (),
-    ) -> None:
-        done, steps, randoms, rows = page
+    def rounds(replicas: tuple, ladder: Ladder, page: Page, a: int, b: int, eye: Any = ()) -> None:
+        (walks, tallies, heats), (done, steps, randoms, found) = replicas, page
         for n in range(a, b):
             exchange(ladder, tallies, done + n, randoms[n])
             for k in range(len(heats)):
                 r = ladder.replica[k]
                 before = tallies[r].accepted
-                sweep(walks[r], heats[k], steps[n, k], rows[k, n : n + 1])
+                sweep(walks[r], heats[k], steps[n, k], found[k, n : n + 1])
                 ladder.accepted[k] += tallies[r].accepted - before
                 if look is not None:
                     lens, notes, every = eye

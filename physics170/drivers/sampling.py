@@ -32,15 +32,7 @@ def sample(
     `observe={"name": function}` also records `function(state)`, a number or an array, for
     `chain.estimate("name")`. `rng` is a seed or a NumPy generator: the same seed, the same chain.
     """
-    plan = Plan(
-        problem,
-        sweeps=sweeps,
-        warmup=warmup,
-        start=start,
-        moves=moves,
-        observe=observe,
-        every=every,
-    )
+    plan = Plan(problem, sweeps, warmup, start, moves, observe, every)
     with Progress("Sampling", plan.total, "sweeps", progress) as bar:
         return measure(plan, [temperature("T", T)], rng, bar.update, bar.say)[0]
 

@@ -105,7 +105,7 @@ def _chains(problems: list, temperatures: list, options: dict) -> tuple[list[Cal
     """The tasks, and whether they seldom need Python, as with compiled observers or none."""
     check_sampling(options)
     count = whole("The number of chains", len(problems) * len(temperatures), most=MAX_WALKS)
-    plans = [Plan(problem, count, **options) for problem in problems]
+    plans = [Plan(problem, chains=count, **options) for problem in problems]
     must_fit(len(temperatures) * sum(plan.bytes for plan in plans))
     Ts = [temperature("T", T) for T in temperatures]
     tasks: list[Callable] = [partial(_sample, plan, T) for plan in plans for T in Ts]

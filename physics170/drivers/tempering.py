@@ -35,7 +35,7 @@ def temper(
         raise ValueError("The temperatures of a ladder must all differ, and be above 0.")
     check_sampling(options)
     checked_observers(options.get("observe"), ("exchange_rate", "trips"))
-    plan = Plan(problem, len(Ts), len(Ts), sweeps=sweeps, **options)
+    plan = Plan(problem, sweeps, chains=len(Ts), rungs=len(Ts), **options)
     with Progress("Tempering", plan.total, "sweeps", progress) as bar:
         chains = measure(plan, sorted(Ts), rng, bar.update, bar.say)
     gaps = [

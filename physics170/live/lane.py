@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..drivers.annealing import Annealing, Run
-from ..drivers.pace import paced
+from ..drivers.pace import Pace
 from ..drivers.schedules import Listed, plan
 from ..problems.base import BaseProblem, Cooling
 from ..walk.walker import Stage
@@ -26,7 +26,7 @@ class Lane(Annealing):
         self.goal, self.done = self.target, self.done and not hold
         self.listed = isinstance(self.schedule, Listed)
         self.earlier_tried = self.earlier_accepted = 0
-        self.pieces: Any = None
+        self.pace = Pace(1, CHUNK)
         self.earlier_best: tuple[float, Any] = inf, None  # Found by a walker since replaced.
         self.before: Any = None  # The state and T before the last move, if that was made singly.
 
@@ -70,11 +70,7 @@ class Lane(Annealing):
 
     def hurry(self, most: float) -> None:
         """Try as many moves as fit in a moment, up to `most`."""
-        pieces = self.pieces or paced(lambda n: self.advance(int(min(n, self.most))), 1, CHUNK)
-        self.most, self.pieces, stages = most, None, len(self.stages)
-        next(pieces)
-        if len(self.stages) == stages:  # What a move costs depends on T.
-            self.pieces = pieces
+        self.pace.piece(self.advance, most)
 
     def step(self) -> None:
         """Try one move, and remember what it started from."""
@@ -86,6 +82,7 @@ class Lane(Annealing):
 
     def end_stage(self) -> Stage:
         stage = self.stages[-1] = super().end_stage()._replace(best_energy=self.best_energy)
+        self.pace.steps = 1  # What a move costs depends on T.
         self.earlier_tried += stage.tried
         self.earlier_accepted += stage.accepted
         return stage
@@ -94,7 +91,7 @@ class Lane(Annealing):
         """Close the stage, as conditions are about to change, and be ready to go on."""
         if self.walker.tried:
             self.end_stage()
-        self.done, self.before, self.pieces = False, None, None
+        self.done, self.before, self.pace.steps = False, None, 1
 
     def planned(self, settings: dict) -> Cooling:
         """The schedule that these settings would give."""

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from ..drivers.chains import Chain
 from .states import WIDE, draw
 from .style import COLORS, STYLE, cooling_axis, figure
 
@@ -92,8 +93,8 @@ def bins(x: np.ndarray) -> np.ndarray:
 
 def plot_scan(walks: Sequence, names: Sequence[str], ax: Axes | None = None) -> Figure | None:
     """A panel for each quantity, on `ax` or else in a new figure, which is returned."""
-    first = walks[0]
-    if not hasattr(first, "series"):
+    first, sampled = walks[0], isinstance(walks[0], Chain)
+    if not sampled:
         if names:
             raise ValueError("Annealing runs have one picture, so call plot() with no names.")
         names = ["best_energy"]
@@ -105,7 +106,7 @@ def plot_scan(walks: Sequence, names: Sequence[str], ax: Axes | None = None) -> 
     new, axes = (None, ax) if ax else figure(len(names), (2 + 3.1 * len(names), 3.6))
     with mpl.rc_context(STYLE):
         for name, panel in zip(names, np.atleast_1d(axes), strict=True):  # type: ignore[arg-type]
-            if hasattr(first, "series"):
+            if sampled:
                 plot_averages(walks, name, panel, legend=name == names[0])
             else:
                 plot_outcomes(walks, panel)
@@ -140,7 +141,7 @@ def _labels(problems: Any) -> list[str]:
     """Lattices that differ only in their side go by that."""
     names = list(map(str, problems))
     alike = len({name.partition(",")[2] for name in names}) == 1
-    return [f"L = {p.L}" if alike and hasattr(p, "L") else str(p) for p in problems]
+    return [(alike and p.label) or str(p) for p in problems]
 
 
 def plot_outcomes(runs: Sequence, ax: Axes) -> None:

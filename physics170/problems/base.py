@@ -57,6 +57,8 @@ class BaseProblem(Immutable, ABC):
     target: float = -inf  # Annealing stops at this energy.
     energy_name = "energy"
     measured: str | None = None  # What the walk records beside the energy.
+    functions: tuple = ()  # A user's own, if it is made of them.
+    label = ""  # Its name in a legend, beside others that differ only in size.
 
     @abstractmethod
     def energy(self, state: Any) -> float:

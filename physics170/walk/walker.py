@@ -66,6 +66,7 @@ class Walker:
     fewest_steps = 1  # Steps are taken in multiples of this.
     safe_speed = inf  # At more steps a second, a demo's picture would flash.
     shape: tuple[int, ...] = ()  # Of the state, if the kernel moves it as one long row.
+    view: Callable | None = None  # `shaped` for a compiled observer, if it does more than reorder.
 
     def __init__(self, walk: Any, system: Any, energy: float, rng: np.random.Generator):
         self.walk, self.system = walk, system

@@ -41,7 +41,7 @@ class MoveCheck:
         self, problem: BaseProblem, report: Diagnosis, rng: np.random.Generator, seconds: float
     ):
         self.report, self.rng, self.seconds = report, rng, seconds
-        self.problem: Any = problem if hasattr(problem, "proposal") else as_functions(problem, rng)
+        self.problem: Any = problem if problem.functions else as_functions(problem, rng)
         self.altered = False  # Whether a proposal has been seen to alter its argument.
         self.start = self.problem.random_state(rng)
         self.key = Keys([self.start] + [self.trial(self.start).new for _ in range(5)])

@@ -145,7 +145,8 @@ class Graph(Magnet):
 
 def _numbers(name: str, values: Any) -> np.ndarray:
     """A read-only copy, as floats, of a number or of any collection of them."""
-    unordered = dict if name == "bonds" else dict | set | frozenset  # Bonds alone may come in any order.
+    # Bonds alone may come in any order.
+    unordered = dict if name == "bonds" else dict | set | frozenset
     listed = isinstance(values, Iterable) and not isinstance(values, np.ndarray | unordered)
     try:
         array = np.array(list(values) if listed else values)

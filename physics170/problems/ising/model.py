@@ -48,7 +48,7 @@ def flip(lattice: Lattice, site: int) -> None:
         rest, x = uint32(rest // L), uint32(rest % L)  # The site's coordinate on this axis.
         for other in neighbours(np.int64(site), np.int64(x), stride, lattice.L):
             lattice.cases[uint64(other)] += 2 * spin
-    touch(lattice.changes, np.int64(site))
+    touch(lattice.changes, site)
 
 
 @inline
@@ -106,6 +106,7 @@ class Ising(Magnet):
         self.J, self.h = strength("J", J), strength("h", h)
         self.size = self.N = whole("The number of spins", self.L**self.dim, most=MAX_SPINS)
         self.shape, self._axes = (self.L,) * self.dim, tuple(range(-self.dim, 0))
+        self.label = f"L = {self.L}"
         self.strides = tuple(self.L**axis for axis in range(self.dim))
 
     @staticmethod

@@ -52,6 +52,7 @@ class Problem(BaseProblem):
             raise TypeError("Give a Problem either move=, or both propose= and apply=.")
         self.energy_function, self.move, self.propose, self.apply = energy, move, propose, apply
         self.hastings, self.draw = hastings, draw
+        self.functions = energy, move, propose, apply, hastings
         names = "energy", "move", "propose", "apply", "hastings", "draw"
         for name, function in zip(names, (*self.functions, draw), strict=True):
             if not callable(function) and (function is not None or name == "energy"):
@@ -72,10 +73,6 @@ class Problem(BaseProblem):
 
     def __repr__(self) -> str:
         return f"Problem(energy={getattr(self.energy_function, '__name__', '...')})"
-
-    @property
-    def functions(self) -> tuple:
-        return self.energy_function, self.move, self.propose, self.apply, self.hastings
 
     def energy(self, state: Any) -> float:
         value = self.energy_function(copy_of(state))

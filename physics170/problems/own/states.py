@@ -85,9 +85,7 @@ def arrays_in(state: Any) -> list[np.ndarray]:
 
 def refuse_truncation(start: Any, *functions: Any) -> None:
     """See whether moves put fractions in an integer array, by a twin that has floats there."""
-    move, propose, apply = (
-        getattr(f, "py_func", f) for f in functions
-    )  # Compile nothing for this.
+    move, propose, apply = (getattr(f, "py_func", f) for f in functions)  # Compile nothing.
 
     def moved(state: Any, seed: int) -> list[np.ndarray]:
         if move:

@@ -1,10 +1,7 @@
 """A walk through a user's functions, which checks their dE against their energy."""
 
-import signal
-import threading
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from math import inf, isfinite, isnan, sqrt
 from numbers import Number
 from types import SimpleNamespace
@@ -15,6 +12,7 @@ import numpy as np
 from numba.extending import is_jitted
 from numba.typed import List
 
+from ...walk.interrupts import ctrl_c_deferred
 from ...walk.metropolis import metropolis
 from ...walk.walker import Step, Walker
 from .loop import Own, Visited, compiled_walk, plain_walk
@@ -137,24 +135,3 @@ def for_numba(problem: Any, state: Any) -> Any:
             return state
         state = promoted(state, move)
     return None
-
-
-@contextmanager
-def ctrl_c_deferred() -> Iterator[None]:
-    """Hold one Ctrl-C until the block ends. Numba can crash if it lands as an array is returned."""
-    usual, pressed = signal.getsignal(signal.SIGINT), []
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
-
-    def hold(*details: Any) -> None:
-        pressed.append(details)
-        signal.signal(signal.SIGINT, usual)
-
-    signal.signal(signal.SIGINT, hold)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-        if pressed:
-            usual(*pressed[0])

@@ -62,7 +62,8 @@ def plane(grid: Grid, places: dict[str, int], spare: dict[int, list[str]]) -> np
         raise ValueError(f"x is in {min(x - y)!r}, but y in {min(y - x)!r}. Give both one unit.")
     third = "zone" if "easting" in words(grid.header[places["x"]]) else "z"
     for k, column in spare.items():
-        if third in words(grid.header[k]) and len(set(column)) > 1:
+        units = grid.header[k].lower() in ("unit", "units") and mostly(str.isalpha, column)
+        if (units or third in words(grid.header[k])) and len(set(column)) > 1:
             raise ValueError(
                 f"the cities differ in {grid.header[k]!r}, but distances would come from x and y "
                 "alone. Delete that column if they should, or else give TSP the distances."

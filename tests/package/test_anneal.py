@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from physics170 import TSP, Ising, Queens, anneal, exact
+from physics170.drivers.annealing import Annealing
 
 CITIES = TSP.random(50, rng=1)
 
@@ -165,3 +166,25 @@ def test_bad_settings_are_refused(settings, error, words):
 def test_something_that_is_not_a_problem():
     with pytest.raises(TypeError, match=r"TSP\(points\)"):
         anneal(CITIES.points)
+
+
+@pytest.mark.parametrize("magnet", [Ising(120), Ising(30, dim=3), Ising(20_000, dim=1)], ids=repr)
+def test_wolffs_default_orders_a_large_magnet_without_flipping_it_over_and_over(magnet):
+    """The coldest stages are in equilibrium, where a broken bond has a chance under 1 in 10,000."""
+    run = anneal(magnet, moves="wolff", rng=1)
+    assert run.best_energy == -magnet.dim * magnet.N
+    assert run.history["tried"][-1] < 50 < 1000 < run.history["tried"][0]
+
+
+def test_wolffs_default_stages_do_not_depend_on_how_the_work_is_divided():
+    magnet, settings = Ising(120), {"T": 2.4, "T_final": 2.1, "moves": "wolff", "rng": 1}
+    annealing = Annealing(magnet, **settings)
+    while not annealing.done:
+        annealing.advance(7)
+    assert annealing.result().history.tolist() == anneal(magnet, **settings).history.tolist()
+
+
+@pytest.mark.parametrize("schedule", [{"T": 2, "T_final": 1.8}, {"schedule": [2, 1]}])
+def test_wolff_takes_as_many_clusters_as_are_asked_for(schedule):
+    run = anneal(Ising(120), steps=200, moves="wolff", rng=1, **schedule)
+    assert set(run.history["tried"]) == {200}

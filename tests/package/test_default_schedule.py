@@ -106,6 +106,12 @@ def test_small_steps_find_the_deepest_valley(energy, start, second_best):
     assert np.median(bests(Problem(start, njit(energy), njit(drift)), 9)) < second_best - 0.25
 
 
+def test_heat_that_finds_nothing_is_left_out():
+    """As in a fit that starts in the right valley, with a plateau all round to get lost on."""
+    crater = Problem(1.0, lambda x: min(100 * x * x, 400), drift)
+    assert crater.cooling("own").T < 4
+
+
 def hop(x, rng):
     return x + (1 if rng.random() < 0.5 else -1)
 

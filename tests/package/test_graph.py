@@ -95,6 +95,7 @@ def test_any_collection_of_pairs_will_do_and_is_copied():
         ({"positions": np.zeros((3, 2)), "h": [0] * 4}, "each of the 3 spins"),
         ({"J": [1, 2]}, "each of the 3 bonds"),
         ({"J": dict.fromkeys(range(3), -1)}, "only numbers"),
+        ({"J": {1, 2, 3}}, "in order"),
         ({"J": [1, 2, math.nan]}, "NaN"),
         ({"J": 1e200}, "at most 1e100"),
         ({"h": None}, "only numbers"),

@@ -41,6 +41,15 @@ def test_recorded_totals_are_those_of_the_lattice(moves, L, dim):
         assert row[0] == pytest.approx([magnet.energy(walker.state), walker.state.sum()])
 
 
+@pytest.mark.parametrize("N", [40, 49, 50, 300])
+def test_queens_that_start_on_one_diagonal_are_counted_right(N):
+    queens = Queens(N)
+    walker = queens.walker(np.arange(N), "swap", np.random.default_rng(1))
+    for _ in range(100):
+        walker.advance(2.0, 5)
+        assert walker.energy == queens.energy(walker.state)
+
+
 def test_checkerboard_counts_its_flips():
     magnet, rng = Ising(40), np.random.default_rng(1)
     walker = magnet.walker(magnet.random_state(rng), "checkerboard", rng)

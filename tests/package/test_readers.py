@@ -174,6 +174,7 @@ def test_what_numpy_saves(file, delimiter, header):
         (CHART.replace("0,4", "0,"), "line 4.*'4', but the way back differs"),
         (",A,B,C\nA,0,inf\nB,1,0\nC,2,4,0\n", "the way back differs"),
         ("x,y,z\n0,0,0\n1,1,5\n", "differ in 'z'"),
+        ("x,y,unit\n1,2,km\n300,400,m\n", "differ in 'unit'"),
         ("zone,easting,northing\n32,500,600\n33,400,700\n", "differ in 'zone'"),
         ("0,1,2\n1,0,3\n2,3,0\n", "chart needs names"),
         (CHART.replace("B,1,0", "B,9,0"), "line 2: the way to B is '1', but the way back"),

@@ -1,5 +1,6 @@
 """Take walks sweep by sweep, and write down what they find."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -13,6 +14,9 @@ from .pace import Pace
 from .replicas import Ladder, Page, compiled_rounds, in_rounds
 
 PAGE = 2**14  # Sweeps that are taken in one call, at most.
+WORTH_COMPILING = 10_000  # Python's share of so many sweeps costs as much as compiling their loop.
+
+_asked: Counter[tuple] = Counter()  # The sweeps asked of each kind of loop, since Python started.
 
 
 class Recorder:
@@ -71,9 +75,10 @@ class Recorder:
         tracked = ["energy", self.problem.measured] if self.problem.measured else ["energy"]
         series = {name: np.empty((K, sweeps // every)) for name in tracked}
         notes = Notes(observe, self.walkers, sweeps // every)
-        # Compiling takes a second. It pays for many short sweeps, if none needs Python's help.
+        _asked[loop := (type(self.problem), K, *observe)] += sweeps
+        # Compiling pays for many short sweeps, if none needs Python's help.
         quick = is_jitted(walker.walk) and walker.quick_steps > 1 and sweep.max() < 2**15
-        self.quick = quick and K * sweeps >= 100 and K <= 64
+        self.quick = quick and _asked[loop] >= WORTH_COMPILING and K <= 64
         self.piece = int(piece[0] or sweep[0])
 
         def work(n: int) -> int:

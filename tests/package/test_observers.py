@@ -89,6 +89,7 @@ def test_every_thins_the_same_walk(moves):
     ],
     ids=["uneven", "checkerboard", "own"],
 )
+@pytest.mark.usefixtures("eager_compiling")
 def test_compiled_observers_see_what_plain_ones_see(problem, T, options, monkeypatch):
     def chain(f):
         return sample(problem, T, 600, observe={"a": f, "b": f} if f else None, rng=1, **options)
@@ -102,12 +103,14 @@ def test_compiled_observers_see_what_plain_ones_see(problem, T, options, monkeyp
     assert all(np.array_equal(compiled.series[name], plain.series["a"]) for name in "ab")
 
 
+@pytest.mark.usefixtures("eager_compiling")
 def test_what_numba_cannot_store_is_observed_all_the_same():
     chain = sample(RING, 3, 200, observe={"pair": njit(lambda s: (s.sum(), 0.5))}, rng=1)
     assert np.array_equal(chain.series["pair"][:, 0], chain.series["magnetization"])
 
 
 @pytest.mark.parametrize("jit", [njit, lambda f: f], ids=["compiled", "plain"])
+@pytest.mark.usefixtures("eager_compiling")
 def test_a_later_bad_answer_is_refused(jit):
     with pytest.raises(ValueError, match="same shape"):
         sample(RING, 3, 9000, observe={"x": jit(lambda s: s[: 2 - (s.sum() > 20)])}, rng=1)

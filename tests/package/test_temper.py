@@ -4,6 +4,7 @@ A comparison within 4.5 errors raises a false alarm about once in 10,000 times. 
 """
 
 import pickle
+from collections import Counter
 from itertools import combinations, product
 from math import inf
 
@@ -113,6 +114,7 @@ def test_a_gap_is_put_in_words_and_what_lies_below_it_is_doubted():
     ],
     ids=str,
 )
+@pytest.mark.usefixtures("eager_compiling")
 def test_every_problem_tempers(problem, Ts, moves):
     for chain in temper(problem, Ts, 5000, moves=moves, rng=1):
         e = chain.estimate()
@@ -137,11 +139,22 @@ def weights(T):
     return counts * np.exp(-E / T) / (counts @ np.exp(-E / T))
 
 
+@pytest.mark.usefixtures("eager_compiling")
 def test_compiled_and_plain_loops_follow_one_path():
     plain = temper(Ising(4), [2, 3], 500, observe={"M": np.sum}, rng=1)
     for chain, same in zip(temper(Ising(4), [2, 3], 500, every=5, rng=1), plain, strict=True):
         assert np.array_equal(chain.series["magnetization"], same.series["M"][4::5])
         assert (chain.acceptance, chain.trips) == (same.acceptance, same.trips)
+
+
+def test_a_ladder_is_compiled_once_it_has_had_enough_use(monkeypatch):
+    loops, build = [], recording.compiled_rounds
+    monkeypatch.setattr(recording, "_asked", Counter())
+    monkeypatch.setattr(recording, "compiled_rounds", lambda *x: loops.append(x) or build(*x))
+    first = temper(Ising(4), [2, 3], 6000, rng=1)
+    assert not loops
+    second = temper(Ising(4), [2, 3], 6000, rng=1)
+    assert loops and np.array_equal(first[0].series["energy"], second[0].series["energy"])
 
 
 def test_the_length_can_be_left_out_and_the_result_pickles():

@@ -94,7 +94,7 @@ def install(extras: str) -> None:
         advice = missing_wheels(this_system(), VERSION[1])
         if advice:
             do([*pip, "--dry-run", "."], advice)  # They may have been made since.
-    print("Installing into .venv. This takes a few minutes, once.", flush=True)
+    print("Installing what this command needs into .venv. It may take a few minutes.", flush=True)
     do(
         [*pip, "--editable", f".{extras}"],
         "The installation failed; pip's reason is above. Check that you are online, and that "

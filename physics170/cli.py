@@ -82,7 +82,8 @@ def main(arguments: list[str] | None = None) -> int:
         return args.run(args)
     except ModuleNotFoundError as error:
         extra = "site" if args.command == "site" else "teach"
-        print(f'{error}. In the repository, run: pip install -e ".[{extra}]"', file=sys.stderr)
+        advice = f'Add [{extra}] to the folder or wheel, as in: pip install ".[{extra}]"'
+        print(f"{error}. {advice}", file=sys.stderr)
     except (ValueError, OSError) as error:
         print(error, file=sys.stderr)
     except KeyboardInterrupt:

@@ -174,6 +174,7 @@ def test_a_known_optimum():
         (lambda: TSP(distances=[[0, 1], [2, 0]]), ValueError, "same from a to b"),
         (lambda: TSP.random(10**9), ValueError, "at most"),
         (lambda: TSP.random(3).energy([1, 2, 3]), ValueError, "from 0 to 2"),
+        (lambda: TSP.random(3).distance("Cork", 1), IndexError, "numbers, from 0 to 2"),
         (lambda: Queens(0), ValueError, "at least 1"),
         (lambda: Queens(8.5), ValueError, "whole number"),
         (lambda: Queens("8"), TypeError, "must be a number"),

@@ -173,7 +173,11 @@ class TSP(BaseProblem):
 
     def distance(self, a: Any, b: Any) -> Any:
         """From city a to city b, by their numbers. Arrays of cities give arrays."""
-        out = distances(self.geometry, *np.broadcast_arrays(self._cities[a], self._cities[b]))
+        try:
+            ends = self._cities[a], self._cities[b]
+        except IndexError:
+            raise IndexError(f"Give cities by their numbers, from 0 to {self.N - 1}.") from None
+        out = distances(self.geometry, *np.broadcast_arrays(*ends))
         return out if out.ndim else float(out)
 
     def distance_matrix(self) -> np.ndarray:

@@ -38,7 +38,7 @@ def metropolis(
             p = chance(dE, T) if odds is None else odds(system, move, dE, T)
             u = uniform(rng)
             if u < p:
-                if count_move(tally, dE):  # True if it leaves the lowest state yet.
+                if count_move(tally, dE):  # True if it climbs out of the lowest state yet.
                     keep(system)
                 tally.energy += dE
                 apply(system, move)

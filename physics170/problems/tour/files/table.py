@@ -63,7 +63,7 @@ def plane(grid: Grid, places: dict[str, int], spare: dict[int, list[str]]) -> np
     third = "zone" if "easting" in words(grid.header[places["x"]]) else "z"
     for k, column in spare.items():
         units = grid.header[k].lower() in ("unit", "units") and mostly(str.isalpha, column)
-        if (units or third in words(grid.header[k])) and len(set(column)) > 1:
+        if (units or third in words(grid.header[k])) and len(set(map(str.lower, column))) > 1:
             raise ValueError(
                 f"the cities differ in {grid.header[k]!r}, but distances would come from x and y "
                 "alone. Delete that column if they should, or else give TSP the distances."

@@ -50,7 +50,8 @@ def roads_of(cities: Any) -> Roads:
 
 class Walls(Roads):
     def __init__(self, cities: Any, tree: float):
-        self.cities, self.table, self.tree, self.hard = cities, cities.geometry.values, tree, True
+        super().__init__(cities)
+        self.table, self.tree, self.hard = cities.geometry.values, tree, True
 
     def walker(self, walk: Callable, tour: Any, rng: np.random.Generator) -> Walker:
         self.refuse_forbidden(tour.state)

@@ -46,12 +46,19 @@ def least_time(attempt, effort, cities, goal):
         effort *= 1.25
 
 
-def large_steps(seed):
+def large_steps(excess, seed):
     cities = TSP.random(1000, rng=seed)
-    points, goal = cities.points, 1.01 * best_known(cities, 2.0)
-    settings = {"moves": "large_step", "target": goal, "rng": seed, "progress": False}
-    seconds, run = timed(lambda: anneal(TSP(points), **settings))
-    assert cities.energy(run.best) <= goal
+    points, goal = cities.points, (1 + excess) * best_known(cities, 2.0)
+    settings = {"moves": "large_step", "target": goal, "progress": False}
+    rng = np.random.default_rng(seed)
+
+    def ours():  # A run that ends short of the goal is repeated, with the clock still going.
+        while not (run := anneal(TSP(points), rng=rng, **settings)).solved:
+            pass
+        return run.best
+
+    seconds, tour = timed(ours)
+    assert cities.energy(tour) <= goal
     yield seconds
     attempts = (partial(fast_tour, points, candidates=kind) for kind in ("nearest", "alpha"))
     yield min(least_time(attempt, 0.003, cities, goal) for attempt in attempts)
@@ -169,7 +176,8 @@ def plain_python(N, seed):
 
 
 RACES = [
-    ("Tour, large steps, 1,000 cities to 1%", "fast-tsp", 2, large_steps),
+    ("Tour, large steps, 1,000 cities to 1%", "fast-tsp", 2, partial(large_steps, 0.01)),
+    ("Tour, large steps, 1,000 cities to 0.2%", "fast-tsp", 2, partial(large_steps, 0.002)),
     ("Tour, the lecture's moves, 200 cities to 5%", "simanneal", 20, lecture_moves),
     ("Queens, 30", "simanneal", 5, partial(queens, 30, 100)),
     ("Queens, 200", "simanneal", 50, partial(queens, 200, 10)),

@@ -1,6 +1,6 @@
 """Large steps, after Martin, Otto and Felten: kick the tour, repair it, and judge the result.
 
-A proposal is tried out on the tour itself, with a log of its reversals. Accepting it clears the
+A proposal is tried out on the tour itself, with a log of its exchanges. Accepting it clears the
 log; whatever is still logged when the next one begins was rejected, and is undone.
 """
 
@@ -19,10 +19,11 @@ from .distances import Geometry, distance
 from .neighbours import NEIGHBOURS, Sites
 
 SPAN = 25_000  # A repair joins no sites further apart along the tour, which bounds its cost.
-ROOM = 1000  # For reversals in the log, and so for the work of one step.
+DEPTH = 15  # Changes in one chain of repairs.
+ROOM = 1000  # For exchanges in the log, and so for the work of one step.
 BATCH = 16  # Sites repaired in each of the first steps.
 ROUNDING = 1e-12  # A smaller relative gain is no gain.
-LOGGED, WAITING, SWEPT, KICKS = range(4)
+LOGGED, SWEPT, CHAINS = range(3)
 int64: Any = np.int64  # Sites are stored in 32 bits, and widened so that each part compiles once.
 
 
@@ -33,35 +34,30 @@ class Trial(NamedTuple):
     geometry: Geometry
     neighbours: np.ndarray
     reach: np.ndarray
-    log: np.ndarray  # The first position and the length of each reversal.
-    waiting: np.ndarray  # Sites whose legs have changed, and may need repair.
-    is_waiting: np.ndarray
-    counts: np.ndarray  # LOGGED, WAITING, SWEPT and KICKS.
+    log: np.ndarray  # The four sites of each exchange.
+    chain: np.ndarray  # The last chain of repairs to join a leg to each site.
+    counts: np.ndarray  # LOGGED, SWEPT and CHAINS.
 
 
 @subroutine
 def propose(trial: Trial, rng: np.ndarray) -> tuple[int, float]:
     """Kick and repair. The first steps only repair, until every site has had its turn."""
-    undo(trial)
+    undo(trial, 0)
     counts, n = trial.counts, len(trial.state)
     if n < 4:
         return 0, 0.0
     cost = gain = 0.0
     if counts[SWEPT] < n:
         for site in range(counts[SWEPT], min(counts[SWEPT] + BATCH, n)):
-            revisit(trial, site)
+            gain += repair(trial, at(trial, trial.place[site] - 1), site)
         counts[SWEPT] += BATCH
     else:
-        cost = kick(trial, rng, 4 if counts[KICKS] < n else 7)  # Short kicks pay best at first.
-        counts[KICKS] += 1
-    done = 0
-    while done < counts[WAITING]:
-        site = int64(trial.waiting[done])
-        trial.is_waiting[site] = False
+        cost = kick(trial, rng)
+    done = 0  # Each new leg is a reason to look again, unless the kick has just been undone.
+    while done < counts[LOGGED] and abs(cost - gain) > ROUNDING * gain:
+        a, b, c, d = trial.log[done]
+        gain += repair(trial, a, c) + repair(trial, b, d)
         done += 1
-        if counts[LOGGED] + 3 <= ROOM:
-            gain += repair(trial, site)
-    counts[WAITING] = 0
     return counts[LOGGED], cost - gain if abs(cost - gain) > ROUNDING * gain else 0.0
 
 
@@ -74,19 +70,18 @@ def apply(trial: Trial, move: int) -> None:
 def keep(trial: Trial) -> None:
     """Copy the tour as it was before this proposal."""
     logged = trial.counts[LOGGED]
-    undo(trial)
+    undo(trial, 0)
     for k in range(len(trial.state)):
         trial.best[k] = trial.state[k]
-    for k in range(logged):
-        reverse(trial, trial.log[k, 0], trial.log[k, 1])
-    trial.counts[LOGGED] = logged
+    for a, b, c, d in trial.log[:logged]:
+        exchange(trial, a, b, c, d)
 
 
 @inline
-def kick(trial: Trial, rng: np.ndarray, scales: int) -> float:
+def kick(trial: Trial, rng: np.ndarray) -> float:
     """The double bridge: a-[b...c]-[d...e]-[f...g]-h becomes a-[f...g]-[d...e]-[b...c]-h."""
     n, geometry = len(trial.state), trial.geometry
-    most = min(8 << below(rng, scales), (n - 1) // 3)  # Stretches of up to 8, 16, 32 ... sites.
+    most = min(8 << below(rng, 7), (n - 1) // 3)  # Stretches of up to 8, 16, 32 ... sites.
     i = below(rng, n)
     j = i + 1 + below(rng, most)
     k = j + 1 + below(rng, most)
@@ -100,7 +95,7 @@ def kick(trial: Trial, rng: np.ndarray, scales: int) -> float:
     for x, old, new in (a, b, f), (c, d, h), (e, f, b), (g, h, d):
         cost += distance(geometry, x, new) - distance(geometry, x, old)
     for legs in (a, b, g, h), (a, g, f, e), (g, e, d, c), (e, c, b, h):
-        exchange(trial, legs)
+        exchange(trial, *legs)
     return cost
 
 
@@ -115,60 +110,97 @@ def longest(trial: Trial, after: int, last: int) -> int:
     return where
 
 
-@inline
-def repair(trial: Trial, b: int) -> float:
-    """Make the first change of two or three legs, one of them at b, that gains; return the gain.
+@subroutine
+def repair(trial: Trial, a: int, b: int) -> float:
+    """Lin and Kernighan's chain: cut a-b, and move the loose end b until joining it to a gains.
 
-    Cut a-b, join b-c, cut c-d, and then join d-a; or join d-e, cut e-f and join f-a.
-    What has been cut must outweigh what has been joined all along, so few choices need a look.
+    Return the gain. A chain that never gains is undone.
+    """
+    begun, slack = trial.counts[LOGGED], distance(trial.geometry, a, b)
+    if begun + 3 * DEPTH > ROOM or not (follows(trial, a, b) or follows(trial, b, a)):
+        return 0.0
+    trial.counts[CHAINS] += 1
+    for _ in range(DEPTH):
+        c, d, e, f, side, turn, slack = best_change(trial, a, b, slack)
+        if side == 0:  # There is no way on.
+            break
+        if side < 0:
+            exchange(trial, a, b, d, c)
+            if turn != 0:
+                exchange(trial, a, d, f, e)
+        elif turn < 0:
+            exchange(trial, a, b, f, e)
+            exchange(trial, b, e, c, d)
+        else:
+            exchange(trial, a, b, c, d)
+            exchange(trial, a, c, f, e)
+            exchange(trial, c, e, b, d)
+        gain = slack - distance(trial.geometry, f, a)
+        if gain > ROUNDING * slack:
+            return gain
+        for site in b, c, d, e:
+            trial.chain[uint64(site)] = trial.counts[CHAINS]
+        b = f
+    undo(trial, begun)
+    return 0.0
+
+
+@inline
+def best_change(trial: Trial, a: int, b: int, slack: float) -> tuple:
+    """Join b-c, cut c-d, join d-e and cut e-f: the first way that gains, or the most promising.
+
+    The slack is what has been cut less what has been joined. It must stay positive all along, so
+    few choices need a look. `side` and `turn` say which way d lies from c, and f from e.
     """
     n, geometry, origin = len(trial.state), trial.geometry, trial.place[uint64(b)]
-    for way in 1, -1:
-        a = at(trial, origin - way)
-        ab = distance(geometry, a, b)
-        for i in range(NEIGHBOURS):
-            c, gain_c = neighbour(trial, b, i, ab)
-            if gain_c <= 0:
-                break
-            to_c = wrap(way * (trial.place[uint64(c)] - origin), n)  # Steps from b, away from a.
-            if to_c == 1 or c == a or SPAN < to_c < n - SPAN:
+    way = 1 if follows(trial, a, b) else -1
+    best, most = (b, b, b, b, 0, 0, 0.0), 0.0
+    for i in range(NEIGHBOURS):
+        c, slack_c = neighbour(trial, b, i, slack)
+        if slack_c <= 0:
+            break
+        to_c = wrap(way * (trial.place[uint64(c)] - origin), n)  # Steps from b, away from a.
+        if to_c == 1 or c == a or SPAN < to_c < n - SPAN:
+            continue
+        for side in -1, 1:
+            d = at(trial, trial.place[uint64(c)] + way * side)
+            if in_chain(trial, c, d):
                 continue
-            for side in -1, 1:
-                d = at(trial, trial.place[uint64(c)] + way * side)
-                gain_d = gain_c + distance(geometry, c, d)
-                gain = gain_d - distance(geometry, d, a) if side < 0 else 0.0
-                if gain > ROUNDING * gain_d:
-                    exchange(trial, (a, b, d, c))
-                    return gain
-                for j in range(NEIGHBOURS):
-                    e, gain_e = neighbour(trial, d, j, gain_d)
-                    if gain_e <= 0:
-                        break
-                    to_e = wrap(way * (trial.place[uint64(e)] - origin), n)
-                    if e == c or SPAN < to_e < n - SPAN:
-                        continue
-                    for turn in 1, -1:
-                        if side < 0:  # Only one of e's legs leaves a single loop.
-                            if (turn > 0) != (to_e < to_c):
-                                continue
-                        elif to_e > to_c or to_e + turn < 0:  # b...c is a loop, to be opened.
+            slack_d = slack_c + distance(geometry, c, d)
+            if side < 0 and slack_d - distance(geometry, d, a) > ROUNDING * slack_d:
+                return c, d, c, d, side, 0, slack_d
+            for j in range(NEIGHBOURS):
+                e, slack_e = neighbour(trial, d, j, slack_d)
+                if slack_e <= 0:
+                    break
+                to_e = wrap(way * (trial.place[uint64(e)] - origin), n)
+                if e == c or SPAN < to_e < n - SPAN:
+                    continue
+                for turn in 1, -1:
+                    if side < 0:  # Only one of e's legs leaves a single loop.
+                        if (turn > 0) != (to_e < to_c):
                             continue
-                        f = at(trial, trial.place[uint64(e)] + way * turn)
-                        gain_f = gain_e + distance(geometry, e, f)
-                        gain = gain_f - distance(geometry, f, a)
-                        if gain > ROUNDING * gain_f:
-                            if side > 0 and turn < 0:
-                                exchange(trial, (a, b, f, e))
-                                exchange(trial, (b, e, c, d))
-                            elif side > 0:
-                                exchange(trial, (a, b, c, d))
-                                exchange(trial, (a, c, f, e))
-                                exchange(trial, (c, e, b, d))
-                            else:
-                                exchange(trial, (a, b, d, c))
-                                exchange(trial, (a, d, f, e))
-                            return gain
-    return 0.0
+                    elif to_e > to_c or to_e + turn < 0:  # b...c is a loop, to be opened.
+                        continue
+                    f = at(trial, trial.place[uint64(e)] + way * turn)
+                    slack_f, home = slack_e + distance(geometry, e, f), distance(geometry, f, a)
+                    if slack_f - home > ROUNDING * slack_f:
+                        return c, d, e, f, side, turn, slack_f
+                    promise = slack_f - 0.2 * home  # A loose end that strays seldom returns.
+                    if promise > most and f != d and e != a and not in_chain(trial, e, f):
+                        best, most = (c, d, e, f, side, turn, slack_f), promise
+    return best
+
+
+@inline
+def in_chain(trial: Trial, a: int, b: int) -> bool:
+    """A chain that cut its own legs again would go round in circles."""
+    return trial.chain[uint64(a)] == trial.chain[uint64(b)] == trial.counts[CHAINS]
+
+
+@inline
+def follows(trial: Trial, a: int, b: int) -> bool:
+    return at(trial, trial.place[uint64(a)] + 1) == b
 
 
 @inline
@@ -188,35 +220,25 @@ def at(trial: Trial, position: int) -> int:
     return int64(trial.state[uint64(wrap(position, len(trial.state)))])
 
 
-@inline
-def revisit(trial: Trial, site: int) -> None:
-    if not trial.is_waiting[site]:
-        trial.is_waiting[site] = True
-        trial.waiting[trial.counts[WAITING]] = site
-        trial.counts[WAITING] += 1
-
-
 @subroutine
-def exchange(trial: Trial, legs: tuple[int, int, int, int]) -> None:
-    """a-[b...c]-d becomes a-[c...b]-d, by reversing that stretch or, if shorter, all the rest."""
-    a, b, c, d = legs
-    n, place = len(trial.state), trial.place
-    first, last = (b, c) if at(trial, place[a] + 1) == b else (c, b)
-    start, length = int64(place[first]), wrap(place[last] - place[first], n) + 1
-    if 2 * length > n:
-        start, length = wrap(start + length, n), n - length
-    reverse(trial, start, length)
-    trial.log[trial.counts[LOGGED], 0], trial.log[trial.counts[LOGGED], 1] = start, length
+def exchange(trial: Trial, a: int, b: int, c: int, d: int) -> None:
+    """Cut a-b and c-d, join a-c and b-d, and log it."""
+    reverse(trial, a, b, c)
+    row = trial.log[trial.counts[LOGGED]]
+    row[0], row[1], row[2], row[3] = a, b, c, d
     trial.counts[LOGGED] += 1
-    for site in legs:
-        revisit(trial, site)
 
 
 @subroutine
-def reverse(trial: Trial, start: int, length: int) -> None:
-    """Turn a stretch back to front; it may wrap round the end of the array."""
+def reverse(trial: Trial, a: int, b: int, c: int) -> None:
+    """a-[b...c]-d becomes a-[c...b]-d, by reversing that stretch or, if shorter, all the rest."""
     state, place, n = trial.state, trial.place, len(trial.state)
-    left, right, swaps = start, start + length - 1, length // 2
+    first, last = (b, c) if follows(trial, a, b) else (c, b)
+    left, right = int64(place[uint64(first)]), int64(place[uint64(last)])
+    length = wrap(right - left, n) + 1
+    if 2 * length > n:
+        left, right, length = right + 1, left - 1, n - length
+    swaps = length // 2
     while swaps > 0:  # In runs that do not pass the array's ends, to keep the inner loop bare.
         left, right = wrap(left, n), wrap(right, n)
         run = min(swaps, n - left, right + 1)
@@ -229,16 +251,16 @@ def reverse(trial: Trial, start: int, length: int) -> None:
 
 
 @subroutine
-def undo(trial: Trial) -> None:
-    """Take back a proposal that was not accepted."""
-    for k in range(trial.counts[LOGGED] - 1, -1, -1):
-        reverse(trial, trial.log[k, 0], trial.log[k, 1])
-    trial.counts[LOGGED] = 0
+def undo(trial: Trial, kept: int) -> None:
+    """Take back all but the first few exchanges."""
+    for a, b, c, _ in trial.log[kept : trial.counts[LOGGED]][::-1]:
+        reverse(trial, a, c, b)
+    trial.counts[LOGGED] = kept
 
 
 @kernel
 def settle(trial: Trial) -> None:
-    undo(trial)
+    undo(trial, 0)
 
 
 walk = compiled(metropolis(propose, apply, keep))
@@ -263,10 +285,9 @@ class LargeStepWalker(Walker):
             known.geometry,
             known.neighbours,
             known.reach,
-            log=np.zeros((ROOM, 2), np.int64),
-            waiting=np.zeros(4 * ROOM + BATCH, np.int32),
-            is_waiting=np.zeros(len(sites), bool),
-            counts=np.zeros(4, np.int64),
+            log=np.zeros((ROOM, 4), np.int64),
+            chain=np.zeros(len(sites), np.int64),
+            counts=np.zeros(3, np.int64),
         )
         super().__init__(walk, trial, length(self.start), rng)
 
@@ -289,5 +310,5 @@ class LargeStepWalker(Walker):
 def cooling(known: Sites) -> Cooling:
     """Twenty temperatures, cool from the start: the kicks do much of the work of heat."""
     n, leg = len(known.neighbours), known.typical_leg
-    steps = max(min(20 * n, 1000), min(3 * n, 10_000), n // 2) if n > 3 and leg > 0 else 1
+    steps = max(min(8 * n, 400), min(3 * n // 4, 2500), n // 6) if n > 3 and leg > 0 else 1
     return Cooling(0.4 * leg, alpha=0.9, steps=steps, T_final=0.05 * leg)

@@ -141,7 +141,7 @@ def choose(
     reach: np.ndarray,
     quadrants: np.ndarray,
 ) -> None:
-    """Add the sites found to the lists, but for those within 45° of a nearer neighbour."""
+    """Add the sites found to the lists, but for those on or within 45° of a nearer neighbour."""
     for row, a in enumerate(sites):
         for b in found[row]:
             ab, k = distance(geometry, a, b), 0
@@ -152,7 +152,8 @@ def choose(
                 c, ac = neighbours[a, k], reach[a, k]
                 hidden = b == c
                 if reach[a, NEAREST - 1] <= ab:  # The law of cosines needs no coordinates.
-                    hidden |= distance(geometry, b, c) ** 2 < ab * ab + ac * ac - 1.41 * ab * ac
+                    bc = distance(geometry, b, c)
+                    hidden |= bc == 0 or bc * bc < ab * ab + ac * ac - 1.41 * ab * ac
                 k += 1
             if not hidden:
                 for later in range(k, NEIGHBOURS):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from physics170 import TSP, anneal, exact, sample
 from physics170.problems.tour.distances import METRICS
+from physics170.problems.tour.neighbours import find_sites
 
 KINDS = [*METRICS, "table"]
 
@@ -91,6 +92,12 @@ def test_degenerate_cities(points, length):
 @pytest.mark.parametrize("d", [0, 1])
 def test_equal_distances(d):
     assert large(TSP(distances=np.full((200, 200), d))).best_energy == 200 * d
+
+
+def test_copies_of_a_city_in_a_matrix_leave_room_for_other_neighbours():
+    points = np.tile(TSP.random(40, rng=1).points, (15, 1))
+    reach = find_sites(TSP(distances=TSP(points).distance_matrix()).geometry).reach
+    assert ((reach > 0) & (reach < inf)).any(axis=1).all()
 
 
 def test_the_defaults_follow_the_scale_of_the_map():

@@ -19,7 +19,7 @@ from .distances import Geometry, distance
 from .neighbours import NEIGHBOURS, Sites
 
 SPAN = 25_000  # A repair joins no sites further apart along the tour, which bounds its cost.
-DEPTH = 15  # Changes in one chain of repairs.
+DEPTH = 25  # Changes in one chain of repairs.
 ROOM = 1000  # For exchanges in the log, and so for the work of one step.
 BATCH = 16  # Sites repaired in each of the first steps.
 ROUNDING = 1e-12  # A smaller relative gain is no gain.
@@ -56,7 +56,8 @@ def propose(trial: Trial, rng: np.ndarray) -> tuple[int, float]:
     done = 0  # Each new leg is a reason to look again, unless the kick has just been undone.
     while done < counts[LOGGED] and abs(cost - gain) > ROUNDING * gain:
         a, b, c, d = trial.log[done]
-        gain += repair(trial, a, c) + repair(trial, b, d)
+        for fixed, loose in (a, c), (c, a), (b, d), (d, b):
+            gain += repair(trial, fixed, loose)
         done += 1
     return counts[LOGGED], cost - gain if abs(cost - gain) > ROUNDING * gain else 0.0
 
@@ -186,8 +187,9 @@ def best_change(trial: Trial, a: int, b: int, slack: float) -> tuple:
                     slack_f, home = slack_e + distance(geometry, e, f), distance(geometry, f, a)
                     if slack_f - home > ROUNDING * slack_f:
                         return c, d, e, f, side, turn, slack_f
-                    promise = slack_f - 0.2 * home  # A loose end that strays seldom returns.
-                    if promise > most and f != d and e != a and not in_chain(trial, e, f):
+                    promise = slack_f - 0.15 * home  # A loose end that strays seldom returns.
+                    moves_on = f != d and e != a and slack_f > slack_e  # To another spot.
+                    if promise > most and moves_on and not in_chain(trial, e, f):
                         best, most = (c, d, e, f, side, turn, slack_f), promise
     return best
 
@@ -310,5 +312,5 @@ class LargeStepWalker(Walker):
 def cooling(known: Sites) -> Cooling:
     """Twenty temperatures, cool from the start: the kicks do much of the work of heat."""
     n, leg = len(known.neighbours), known.typical_leg
-    steps = max(min(8 * n, 400), min(3 * n // 4, 2500), n // 6) if n > 3 and leg > 0 else 1
-    return Cooling(0.4 * leg, alpha=0.9, steps=steps, T_final=0.05 * leg)
+    steps = max(min(6 * n, 250), min(n // 2, 1500), n // 8) if n > 3 and leg > 0 else 1
+    return Cooling(0.28 * leg, alpha=0.9, steps=steps, T_final=0.035 * leg)

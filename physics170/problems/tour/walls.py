@@ -101,7 +101,7 @@ class Walls(Roads):
         start, rng = np.arange(self.cities.N), np.random.default_rng(0)
         walker = LargeStepWalker(sites, [start], length, rng)
         for _ in range(rounds):
-            walker.advance(sites.typical_leg, 100 + self.cities.N)
+            walker.advance(sites.typical_leg, 50 + self.cities.N // 2)
             if not self.takes_wall(walker.best):
                 break
         return walker.best

@@ -50,7 +50,8 @@ def roads_of(cities: Any) -> Roads:
 
 class Walls(Roads):
     def __init__(self, cities: Any, tree: float):
-        self.cities, self.table, self.tree, self.hard = cities, cities.geometry.values, tree, True
+        super().__init__(cities)
+        self.table, self.tree, self.hard = cities.geometry.values, tree, True
 
     def walker(self, walk: Callable, tour: Any, rng: np.random.Generator) -> Walker:
         self.refuse_forbidden(tour.state)
@@ -100,7 +101,7 @@ class Walls(Roads):
         start, rng = np.arange(self.cities.N), np.random.default_rng(0)
         walker = LargeStepWalker(sites, [start], length, rng)
         for _ in range(rounds):
-            walker.advance(sites.typical_leg, 100 + self.cities.N)
+            walker.advance(sites.typical_leg, 50 + self.cities.N // 2)
             if not self.takes_wall(walker.best):
                 break
         return walker.best

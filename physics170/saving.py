@@ -2,16 +2,23 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 
 @contextmanager
-def written_whole(path: str | os.PathLike) -> Iterator[Path]:
-    """Yield a draft to write to, which takes the file's place only if all goes well."""
+def written_whole(
+    path: str | os.PathLike, is_ours: Callable[[Path], bool] | None = None, kind: str = "ours"
+) -> Iterator[Path]:
+    """Yield a draft to write to, which takes the file's place only if all goes well.
+
+    With `is_ours`, only a file that it recognizes is replaced. `kind` names such a file.
+    """
     path = Path(path).expanduser()
+    if is_ours and path.exists() and not (path.is_file() and is_ours(path)):
+        raise FileExistsError(f"{path} exists, and is not {kind}. Choose another name.")
     if path.is_fifo() or path.is_char_device():  # A pipe or a terminal must not be replaced.
         yield path
         return

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ....saving import written_whole
 from ....table import write_csv
 from ..distances import decimal_degrees
 
@@ -22,11 +23,9 @@ NOT_TEXT = re.compile(
 
 def save(cities: Any, order: Any, path: str | os.PathLike[str]) -> None:
     """Write the cities in this order, over nothing but an earlier tour."""
-    path, table = Path(path).expanduser(), {}
+    path, table = Path(path), {}
     if path.suffix.lower() == ".xlsx":
         raise ValueError("A tour is saved as CSV, which Excel opens. End its name in .csv.")
-    if path.exists() and not (path.is_file() and is_tour(path)):
-        raise FileExistsError(f"{path} exists, and is not a saved tour. Choose another name.")
     if cities.names:
         table["name"] = [NOT_TEXT.sub("'", cities.names[k]) for k in order]
     if cities.points is not None:
@@ -34,7 +33,8 @@ def save(cities: Any, order: Any, path: str | os.PathLike[str]) -> None:
         axes = ("latitude", "longitude") if cities.metric in ("great_circle", "GEO") else "xy"
         table.update(zip(axes, points[order].T.tolist(), strict=True))
     table["index"] = order.tolist()
-    write_csv(path, list(table), zip(*table.values(), strict=True))
+    with written_whole(path, is_tour, "a saved tour") as draft:
+        write_csv(draft, list(table), zip(*table.values(), strict=True))
 
 
 def is_tour(path: Path) -> bool:

@@ -22,6 +22,8 @@ CHOICES = {"04_salesperson": {"T": (0.02, 1), "alpha": (0.7, 0.98), "steps": (10
 # The menus spell out the name of the recording to play.
 SWITCH = """this.nextElementSibling.contentWindow.location.replace(
 [this.dataset.stem, ...Array.from(this.elements, (menu) => menu.value)].join('_') + '.html')"""
+# The lessons say "drag T", which a reader of the site cannot do.
+NOTE = '<p class="recorded">This is a recording. The sliders are in the notebook.</p>'
 
 
 def record(notebook: Any, stem: Path) -> None:
@@ -80,4 +82,4 @@ def recorded(player: Any, stem: Path, choices: dict) -> str:
     )
     form = f'<form data-stem="{stem.name}" autocomplete="off" onchange="{SWITCH}">{menus}</form>'
     frame = f'src="{file(own.values())}" title="A recording of the demo" loading="lazy"'
-    return f"{form if menus else ''}<iframe {frame} allowfullscreen></iframe>"
+    return f"{form if menus else ''}<iframe {frame} allowfullscreen></iframe>{NOTE}"

@@ -1,14 +1,17 @@
 """Time the demos in JupyterLab and Chromium: frame rate, slider delay and memory.
 
 python benchmarks/demos.py rates
+python benchmarks/demos.py sliders --release ../physics170-0.1.0
 python benchmarks/demos.py memory --minutes 10
 """
 
 import argparse
 import json
+import os
 import sys
 import tempfile
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from subprocess import DEVNULL
@@ -65,66 +68,106 @@ INTERACT_RATE = """async (cell, seconds) => {
     }
     return (1000 * frames) / (performance.now() - began);
 }"""
-DEMO_RATE = """async (stage, seconds) => {
-    const [began, before] = [performance.now(), stage.painted];
+# Frames and moves a second.
+DEMO_RATES = """async (stage, seconds) => {
+    const moves = () => +stage.frame.status[0].caption[1][0].replace(/\\D/g, "");
+    const [began, painted, tried] = [performance.now(), stage.painted, moves()];
     await new Promise((done) => setTimeout(done, 1000 * seconds));
-    return (1000 * (stage.painted - before)) / (performance.now() - began);
+    const counts = [stage.painted - painted, moves() - tried];
+    return counts.map((count) => (1000 * count) / (performance.now() - began));
 }"""
 # From the pointer's move to the end of painting the first frame in which T has jumped.
 WATCH_FOR_JUMP = """(stage) => {
-    const T = () => +stage.frame.charts.at(-2).caption[1][0].replace(",", "");
+    const T = (frame) => +frame.charts.at(-2).caption[1][0].replace(",", "");
     let moved, before;
-    addEventListener("pointermove", (e) => ([moved, before] = [e.timeStamp, T()]), { once: true });
-    window.delay = new Promise((done) => stage.addEventListener("p170-painted", function look() {
-        if (!moved || Math.abs(Math.log(T() / before)) < 0.2) return;
+    window.delay = null;
+    const note = (event) => ([moved, before] = [event.timeStamp, T(stage.frame)]);
+    addEventListener("pointermove", note, { once: true });
+    stage.addEventListener("p170-painted", function look({ detail }) {
+        if (!moved || Math.abs(Math.log(T(detail) / before)) < 0.2) return;
         stage.removeEventListener("p170-painted", look);
-        requestAnimationFrame(() => done(performance.now() - moved));
-    }));
+        requestAnimationFrame(() => (window.delay = performance.now() - moved));
+    });
 }"""
 
 
-def slider_delays(live, trials=20):
+class ReleasedDemo(LiveDemo):
+    """Release 0.1.0 had ipywidgets' sliders."""
+
+    def along(self, dial, fraction):
+        track = self.part(f"{dial} .noUi-base").bounding_box()
+        return track["x"] + fraction * track["width"], track["y"]
+
+    def grab(self, dial):
+        self.part(f"{dial} .noUi-handle").hover()
+        self.page.mouse.down()
+
+
+def slider_delays(live, trials=10):
     """Milliseconds from dragging T to a frame that shows it, at the largest steps and top speed."""
     page, delays = live.page, []
     live.drag("steps", 1)
-    live.drag("T", 0.8)
+    live.drag("T", 0.6)
     live.press("run")
-    track = live.part("T .noUi-base").bounding_box()
-    live.part("T .noUi-handle").hover()
-    page.mouse.down()
+    page.wait_for_timeout(500)
+    places = live.along("T", 1), live.along("T", 0.6)
+    live.grab("T")
     for trial in range(trials):
-        page.wait_for_timeout(200)
         live.stage.evaluate(WATCH_FOR_JUMP)
-        page.mouse.move(track["x"] + track["width"] * (0.6 if trial % 2 else 1), track["y"])
-        delays.append(page.evaluate("delay"))
+        page.wait_for_timeout(200 + 17 * trial / trials)  # At every phase of the screen's refresh.
+        page.mouse.move(*places[trial % 2])
+        delays.append(page.wait_for_function("delay", polling=100).json_value())
     page.mouse.up()
     return delays
 
 
-def rates(server, browser, seconds):
+def held_rates(tab, problem, speed, seconds):
+    live = LiveDemo(tab.run(1, f"demo({problem}, hold=True, speed={speed}, rng=1)"))
+    tab.page.wait_for_timeout(1000)
+    return live.stage.evaluate(DEMO_RATES, seconds)
+
+
+def notebook(server, browser):
     tab = server.open(browser, server.write(SETUP, ""))
     tab.run(0)
+    return tab
+
+
+def rates(tab, seconds):
     print(
         "| Problem | Frames/s | At top speed | `interact` | The lower, over that "
-        "| `interact`, no traces | Slider, ms: median | worst |"
+        "| `interact`, no traces |"
     )
-    print("|---" * 8 + "|")
+    print("|---" * 6 + "|")
     for name, problem in PROBLEMS.items():
-        frames = []
-        for speed in "None", "math.inf":
-            live = LiveDemo(tab.run(1, f"demo({problem}, hold=True, speed={speed}, rng=1)"))
-            tab.page.wait_for_timeout(2000)
-            frames.append(live.stage.evaluate(DEMO_RATE, seconds))
+        frames = [held_rates(tab, problem, speed, seconds)[0] for speed in ("None", "math.inf")]
         usual = []
         for traces in True, False:
             cell = tab.run(1, INTERACT.format(problem, traces))
             cell.locator(".widget-interact img").wait_for()
             usual.append(cell.evaluate(INTERACT_RATE, seconds))
-        source = f"demo({problem}, alpha=0.999, speed=math.inf, paused=True, rng=1)"
-        delays = slider_delays(LiveDemo(tab.run(1, source)))
-        figures = *frames, usual[0], min(frames) / usual[0], usual[1], median(delays), max(delays)
+        figures = *frames, usual[0], min(frames) / usual[0], usual[1]
         print(f"| {name} | " + " | ".join(f"{x:.1f}" for x in figures) + " |", flush=True)
     assert tab.errors == [], tab.errors
+
+
+def sliders(versions, seconds, rounds):
+    """The versions take turns, so that each meets the same load on the machine."""
+    print("| Problem | Version | Slider, ms: median | worst | Frames/s | Million moves/s |")
+    print("|---" * 6 + "|")
+    for name, problem in PROBLEMS.items():
+        delays, speeds = ({version: [] for version in versions} for _ in range(2))
+        for _ in range(rounds):
+            for version, (tab, Demo) in versions.items():
+                source = f"demo({problem}, alpha=0.999, speed=math.inf, paused=True, rng=1)"
+                delays[version] += slider_delays(Demo(tab.run(1, source)))
+                speeds[version].append(held_rates(tab, problem, "math.inf", seconds / rounds))
+                tab.run(1, "pass")
+                assert tab.errors == [], tab.errors
+        for version, waits in delays.items():
+            frames, moves = map(median, zip(*speeds[version], strict=True))
+            figures = " | ".join(f"{x:.1f}" for x in (median(waits), max(waits), frames))
+            print(f"| {name} | {version} | {figures} | {moves / 1e6:.2f} |", flush=True)
 
 
 def memory(server, minutes):
@@ -190,13 +233,26 @@ def report_memory(minutes, kernel, browser, socket):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("what", choices=["rates", "memory"])
+    parser.add_argument("what", choices=["rates", "sliders", "memory"])
+    parser.add_argument("--release", type=Path, help="a checkout of 0.1.0, to time its sliders too")
+    parser.add_argument("--rounds", type=int, default=4, help="of ten moves of the slider")
     parser.add_argument("--seconds", type=float, default=8, help="for each frame rate")
     parser.add_argument("--minutes", type=float, default=10, help="for the memory run")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, serve(folder, folder) as server:
+    with ExitStack() as stack:
+
+        def server(env=None):
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            return stack.enter_context(serve(folder, folder, env=env))
+
         if options.what == "memory":
-            memory(server, options.minutes)
-        else:
-            with chromium() as browser:
-                rates(server, browser, options.seconds)
+            sys.exit(memory(server(), options.minutes))
+        browser = stack.enter_context(chromium())
+        tab = notebook(server(), browser)
+        if options.what == "rates":
+            sys.exit(rates(tab, options.seconds))
+        versions = {"this": (tab, LiveDemo)}
+        if options.release:
+            env = os.environ | {"PYTHONPATH": str(options.release.resolve())}
+            versions["0.1.0"] = notebook(server(env), browser), ReleasedDemo
+        sliders(versions, options.seconds, options.rounds)

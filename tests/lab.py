@@ -40,6 +40,12 @@ def chromium():
         browser.close()
 
 
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
 @contextmanager
 def serve(folder, scratch, command=JUPYTERLAB, settings=None, patience=PATIENCE, env=None):
     """Run, in `folder`, a command line that starts JupyterLab and hands it any further options."""
@@ -220,19 +226,32 @@ class LiveDemo:
         return self.root.locator(f".p170-{name}")
 
     def label(self, dial):
-        return self.part(f"{dial} .widget-label")
+        return self.part(f"{dial} span")
 
     def press(self, button):
         self.part(button).click()
 
+    def along(self, dial, fraction):
+        """The place on the page that is this far along a slider."""
+        track = self.part(f"{dial} input").bounding_box()
+        return track["x"] + fraction * track["width"], track["y"] + track["height"] / 2
+
+    def handle(self, dial):
+        """The place on the page of a slider's handle."""
+        self.part(f"{dial} input").hover()
+        return self.part(f"{dial} input").evaluate("""input => {
+            const { x, y, width, height } = input.getBoundingClientRect(), radius = 0.275 * height;
+            return [x + radius + ((width - 2 * radius) * input.value) / input.max, y + height / 2];
+        }""")
+
+    def grab(self, dial):
+        self.page.mouse.move(*self.handle(dial))
+        self.page.mouse.down()
+
     def drag(self, dial, fraction):
         """Drag a slider's handle to this fraction of its track."""
-        self.part(f"{dial} .noUi-handle").hover()
-        self.page.mouse.down()
-        track = self.part(f"{dial} .noUi-base").bounding_box()
-        overshoot = {0: -15, 1: 15}.get(fraction, 0)
-        x = track["x"] + fraction * track["width"] + overshoot
-        self.page.mouse.move(x, track["y"], steps=2)
+        self.grab(dial)
+        self.page.mouse.move(*self.along(dial, {0: -0.1, 1: 1.1}.get(fraction, fraction)), steps=2)
         self.page.mouse.up()
 
     def point(self, u, v):

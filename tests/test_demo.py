@@ -1,4 +1,4 @@
-"""The demo without a browser: the test asks for the frames, and works the widgets."""
+"""The demo without a browser: the test asks for the frames, and works the controls."""
 
 import builtins
 import json
@@ -53,15 +53,24 @@ class Page:
             self.ask()
         assert self.reply["error"] == ""
 
+    def do(self, *deed):
+        self.view.receive({"did": 0, "deeds": [deed]})
+
     def press(self, name):
-        self.controls.buttons[name].click()
+        assert name in self.buttons()
+        self.do(name)
 
     def slide(self, name, value):
-        dial = self.controls.dials[name]
-        dial.value = dial.rungs.index(value)
+        self.do(name, self.controls.rungs[name].index(value))
+
+    def control(self, name):
+        return self.reply["controls"][name]
+
+    def under_handle(self, name):
+        return self.controls.rungs[name][self.control(name)["value"]]
 
     def click(self, x, y, to=None):
-        self.ask(0, strokes=[[[x, y], to or [x, y], 0.01, True]])
+        self.do("touch", [x, y], to or [x, y], 0.01, True)
 
     def words(self, part="status", panel=0):
         return [text for text, _ in self.frame[part][panel]["caption"]]
@@ -79,11 +88,13 @@ class Page:
         ]
 
     def labels(self):
-        return {name: dial.description for name, dial in self.controls.dials.items()}
+        return {name: self.control(name)["label"] for name in self.shown() - {"moves"}}
 
     def shown(self):
-        controls = self.controls.dials | {"moves": self.controls.menu}
-        return {name for name, control in controls.items() if control.layout.display != "none"}
+        return set(self.reply["controls"]) - self.buttons()
+
+    def buttons(self):
+        return {"step", "reset"} | {"run", "hold"} & set(self.reply["controls"])
 
 
 def assert_same(run, expected):
@@ -142,14 +153,13 @@ def test_the_sliders_reproduce_any_run():
     assert_same(page.demo.finish(), anneal(CITIES, 0.2, 0.9, 500, rng=1))
 
 
-def test_the_T_slider_follows_unless_it_is_held_and_dragging_it_reheats():
+def test_the_T_slider_follows_and_dragging_it_reheats():
     page = Page(CITIES, T=0.2, alpha=0.9, steps=20, speed=400)
-    dial = page.controls.dials["T"]
-    page.view.followed = -inf
+    assert page.under_handle("T") == 0.2
     page.ask(grabbed=True)
-    assert page.demo.T < 0.2 == dial.rungs[dial.value]
+    assert page.demo.T < 0.2
     page.watch()
-    assert dial.rungs[dial.value] == pytest.approx(page.demo.T, rel=0.1)
+    assert page.under_handle("T") == pytest.approx(page.demo.T, rel=0.1)
     stages = len(page.demo.history)
     page.slide("T", 2)
     tried = page.player.lane.tried
@@ -333,7 +343,7 @@ def test_the_field_acts_on_the_spins_as_they_stand():
     page = Page(Ising(16), T=2, start=np.ones((16, 16)), paused=True)
     page.slide("h", -1)
     assert page.demo.state.min() == 1 and page.demo.energy == -256
-    assert "wolff" not in page.controls.menu.options
+    assert "wolff" not in page.control("moves")["options"]
     page.press("run")
     while page.player.lane.tried < 100 * 256:
         page.ask()
@@ -379,10 +389,17 @@ def test_exact_answers_are_on_the_trace(problem, arguments, ending):
     assert any(shape["dashed"] for shape in page.frame["charts"][0]["shapes"])
 
 
+def test_the_shortest_tour_is_found_again_for_another_size(monkeypatch):
+    monkeypatch.setattr("physics170.live.player.PATIENCE", 600)  # The machine may be busy.
+    page = Page(CITIES, hold=True)
+    page.slide("size", size := page.player.picture.sizes[1])
+    shortest = page.demo.problem.energy(exact.shortest_tour(page.demo.problem))
+    assert size != CITIES.N and page.words("charts")[-1] == f"shortest {shortest:.4g}"
+
+
 def test_the_critical_temperature_is_marked_where_the_slider_reaches_it():
     page = Page(Ising(8, J=2), T=1)
-    dial = page.controls.dials["T"]
-    dial.value = round(page.reply["mark"] * dial.max)
+    page.do("T", page.control("T")["mark"])
     assert page.demo.T == 2 * exact.T_C
 
 
@@ -410,10 +427,10 @@ def test_a_failure_is_shown_and_the_demo_can_go_on(fault, message):
 def test_a_refused_change_says_why_and_leaves_the_demo_as_it_was():
     page = Page(Ising(7), paused=True)
     page.slide("size", 8)
-    page.controls.menu.value = "checkerboard"
+    page.do("moves", "checkerboard")
     page.slide("size", 7)
     assert "even side" in page.reply["error"]
-    assert page.demo.problem.L == 8 and page.controls.dials["size"].description == "size = 8"
+    assert page.demo.problem.L == 8 and page.labels()["size"] == "size = 8"
 
 
 def test_a_problem_is_drawn_by_its_own_function():
@@ -437,14 +454,15 @@ MONKEYS = {
 }
 
 
-def fiddle(page, rng, names, rungs=lambda dial: [0, dial.max // 2, dial.max]):
+def fiddle(page, rng, names, rungs=lambda top: [0, top // 2, top]):
     """Work one of these controls, at random, and return its name."""
     name = rng.choice(sorted(names))
     if name == "moves":
-        page.controls.menu.index = int(rng.integers(len(page.controls.menu.options)))
-    elif name in page.controls.dials:
-        dial = page.controls.dials[name]
-        dial.value = rng.integers(4) if name == "size" else rng.choice(rungs(dial))
+        options = page.control(name)["options"]
+        page.do(name, options[rng.integers(len(options))])
+    elif name in page.shown():
+        top = page.control(name)["max"]
+        page.do(name, rng.integers(4) if name == "size" else rng.choice(rungs(top)))
     elif name == "click":
         page.click(*rng.random(2).tolist())
     else:
@@ -453,8 +471,7 @@ def fiddle(page, rng, names, rungs=lambda dial: [0, dial.max // 2, dial.max]):
 
 
 def everything(page):
-    buttons = page.controls.buttons.items()
-    return page.shown() | {"click"} | {name for name, b in buttons if b.layout.display != "none"}
+    return page.shown() | page.buttons() | {"click"}
 
 
 @pytest.mark.parametrize(("problem", "arguments"), MONKEYS.values(), ids=MONKEYS)
@@ -489,13 +506,15 @@ def on_show(page, name):
 def assert_runs_as_shown(page, problem, given):
     """From its start, it follows the path of a plain run made from what the controls show."""
     now, moves = page.demo.problem, 3000
+    isolated = page.player.picture.isolated  # It holds T, and has no button to say so.
     for name, lane in page.player.lanes.items():
         arguments = {key: value for key, value in given.items() if key != "race"}
         if "race" in given:
             arguments |= given["race"][name] | {"steps": lane.schedule.steps}
         else:
             arguments |= {key: on_show(page, key) for key in sliders(page, given) & SCHEDULE}
-            arguments["moves"] = page.controls.menu.value
+            if "moves" in page.shown():
+                arguments["moves"] = page.control("moves")["value"]
         if now.size != problem.size:
             arguments.pop("start", None)
         if arguments.get("T_final", 0) > arguments.get("T", inf):  # Cooling could not reach it.
@@ -503,7 +522,7 @@ def assert_runs_as_shown(page, problem, given):
         plain = Annealing(now, rng=1, **arguments)
         page.player.clock = moves = 30 if lane.moves == "large_step" else moves
         page.player.catch_up()
-        if page.controls.buttons["hold"].description == "Cool":
+        if isolated or page.reply["controls"].get("hold") == {"label": "Cool"}:
             plain.walker.advance(plain.T, moves)
         else:
             while not plain.done and plain.result().tried < moves:
@@ -518,11 +537,11 @@ def test_after_reset_only_the_problem_the_controls_and_the_seed_matter(problem, 
     page, rng = Page(problem, **given), np.random.default_rng(2)
     for _ in range(20):
         for _ in range(rng.integers(8)):
-            fiddle(page, rng, everything(page), lambda dial: range(dial.max + 1))
+            fiddle(page, rng, everything(page), lambda top: range(top + 1))
             page.ask(0.02)
         page.press("reset")
         for _ in range(rng.integers(4)):
-            fiddle(page, rng, sliders(page, given), lambda dial: range(dial.max + 1))
+            fiddle(page, rng, sliders(page, given), lambda top: range(top + 1))
         assert_runs_as_shown(page, problem, given)
 
 
@@ -581,11 +600,14 @@ def test_a_control_changes_only_its_own_setting(speed):
         assert page.labels() == before | {name: f"{name} = {value}"}
     before = page.labels()
     page.press("hold")
-    page.controls.menu.value = "checkerboard"
+    page.do("moves", "checkerboard")
+    page.press("hold")  # To see alpha and steps again.
     assert page.labels() == before
-    page.controls.menu.value = "wolff"
+    page.press("hold")
+    page.do("moves", "wolff")
     assert page.player.speed == 2
-    page.controls.menu.value = "flip"
+    page.do("moves", "flip")
+    page.press("hold")
     assert page.labels() == before
     page.press("reset")
     before = page.labels()
@@ -632,13 +654,14 @@ from physics170 import TSP, Ising, Queens, demo
 for problem in TSP.random(101, rng=1), Queens(8), Ising(8, h=0.5):
     controls = demo(problem, paused=True)._view.controls
     with event.install_recorder("numba:compiler_lock") as compiled:  # Or read from the cache.
-        for name, dial in controls.dials.items():
-            for rung in 0, dial.rungs.index(0) if name == "h" else 5:
-                controls.nudge(name, rung - dial.value)
-                controls.buttons["step"].click()
+        for name in "T", "alpha", "steps", "h", "speed", "size":
+            if name in controls.shown():
+                for rung in 0, controls.rungs[name].index(0) if name == "h" else 5:
+                    controls.work(name, rung)
+                    controls.work("step")
         for moves in problem.move_names:
-            controls.menu.value = moves
-            controls.buttons["step"].click()
+            controls.work("moves", moves)
+            controls.work("step")
     assert controls.player.tried and not compiled.buffer, problem
 """
 
@@ -695,4 +718,4 @@ def test_a_slider_does_not_change_the_moves_that_a_big_map_chose():
     page = Page(TSP.random(1001, rng=1), paused=True)
     page.slide("alpha", 0.5)
     page.press("reset")
-    assert page.controls.menu.value == "large_step"
+    assert page.control("moves")["value"] == "large_step"

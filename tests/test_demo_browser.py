@@ -6,7 +6,8 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from lab import PANEL, LiveDemo, chromium, serve
+from lab import PANEL, LiveDemo, serve
+from lab import browser as browser
 from playwright.sync_api import expect
 
 LESSON = Path(__file__).parents[1] / "notebooks" / "04_salesperson.ipynb"
@@ -32,12 +33,6 @@ def hang():
 well = Problem(2.0, energy, lambda x, rng: x + rng.normal(), draw=lambda x, ax: ax.plot(x, 0, "o"))
 """
 BLANK_PAGE = "print('\\n' * 300)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")
@@ -129,7 +124,7 @@ DEMOS = {
 @pytest.mark.parametrize(("arguments", "dials", "sizes"), DEMOS.values(), ids=DEMOS)
 def test_every_control_at_both_ends(tab, arguments, dials, sizes):
     live = show(tab, f"{arguments}, paused=True")
-    expect(live.root.locator(".widget-slider:visible")).to_have_count(len(dials.split()))
+    expect(live.root.get_by_role("slider")).to_have_count(len(dials.split()))
     assert (
         live.root.evaluate("""root => {
         for (let e = root; e; e = e.parentElement)
@@ -161,7 +156,7 @@ def test_every_control_at_both_ends(tab, arguments, dials, sizes):
     for name in dials.split():
         for end in 0, 1:
             live.drag(name, end)
-            rung = f"d._view.controls.dials['{name}'].rungs[{-end}]"
+            rung = f"d._view.controls.rungs['{name}'][{-end}]"
             wait_for(tab, f"{SETTING[name]} == {rung}")
             assert ends[name][end] in (None, tab.python(rung))
             live.press("run")
@@ -187,17 +182,27 @@ def test_every_kind_of_move_in_mid_run(tab, problem):
 
 def test_left_alone_it_ends_where_anneal_does_and_dragging_T_reheats(tab):
     live = show(tab, "cities, T=0.2, alpha=0.9, steps=500, speed=10_000")
-    handle = live.part("T .noUi-handle")
     expect(live.status).to_contain_text("Finished")
     run = "anneal(cities, 0.2, 0.9, 500, rng=1)"
     assert tab.python(f"d.history.tolist() == {run}.history.tolist()")
     assert tab.python("d.state") == tab.python(f"{run}.state")
     expect(live.label("T")).to_have_text(f"T = {tab.python('d.T'):.4g}")
-    track = live.part("T .noUi-base").bounding_box()
-    assert handle.bounding_box()["x"] < track["x"] + track["width"] / 4
+    assert live.handle("T")[0] < live.along("T", 1 / 4)[0]
     assert_idle(tab)
     live.drag("T", 1)
     wait_for(tab, "d.history['T'].max() > 10 > d.T")
+
+
+def test_the_T_slider_is_not_pulled_from_under_a_hand(tab):
+    live = show(tab, "cities, T=0.2, alpha=0.9, steps=20, speed=400, paused=True")
+    slider = live.part("T input")
+    rung = slider.input_value()
+    live.grab("T")
+    tab.page.keyboard.press("Space")
+    expect(live.status).to_contain_text("Finished")
+    assert tab.python("d.T") < 0.2 and slider.input_value() == rung
+    tab.page.mouse.up()
+    expect(slider).not_to_have_value(rung)
 
 
 def test_the_picture_is_the_kernels_lattice_and_dragging_paints_it(tab):
@@ -247,8 +252,8 @@ def test_the_keyboard_and_full_screen(tab):
     for key, part, text in [
         ("s", "status", "ΔE"),
         ("Space", "status", "Holding T"),
-        ("ArrowUp", "T .widget-label", "T = 2.02"),
-        ("ArrowDown", "T .widget-label", "T = 2$"),
+        ("ArrowUp", "T span", "T = 2.02"),
+        ("ArrowDown", "T span", "T = 2$"),
         ("ArrowRight", "speed", "200/s"),
         ("ArrowLeft", "speed", "100/s"),
         ("h", "status", "Cooling"),
@@ -261,7 +266,7 @@ def test_the_keyboard_and_full_screen(tab):
     tab.until("!document.fullscreenElement")
     for key in "xmdd":  # Jupyter would cut the cell, or worse.
         press(key)
-        live.part("T .noUi-handle").focus()
+        live.part("T input").focus()
     let_frames_pass(tab)
     assert tab.page.evaluate(cells) == notebook
     press("Shift+Enter")
@@ -273,7 +278,7 @@ def test_the_demo_keeps_the_keyboard_after_any_click_until_escape(tab):
     cells = f"JSON.stringify({PANEL}.model.toJSON().cells.map(c => [c.cell_type, c.source]))"
     notebook, menu = tab.page.evaluate(cells), live.part("moves select")
     clicks = [
-        lambda: live.part("alpha .noUi-base").click(position={"x": 5, "y": 2}),
+        lambda: live.part("alpha input").click(position={"x": 5, "y": 14}),
         lambda: live.drag("steps", 0.7),
         live.label("speed").click,
         lambda: live.root.click(position={"x": 4, "y": 4}),
@@ -304,6 +309,32 @@ def test_the_demo_keeps_the_keyboard_after_any_click_until_escape(tab):
     tab.until(f"{PANEL}.content.activeCellIndex === 2")
 
 
+def test_tab_reaches_each_control_which_has_a_name_and_keeps_its_own_keys(tab):
+    live, press = show(tab, "Ising(16), T=2, paused=True, speed=100"), tab.page.keyboard.press
+    live.stage.focus()
+    for role, name, key, outcome in [
+        ("button", "Run", None, None),
+        ("button", "Step", "Space", "d.result().tried == 1"),
+        ("button", "Reset", "Enter", "d.result().tried == 0"),
+        ("button", "Cool", None, None),
+        ("combobox", "moves", "ArrowDown", f"{PLAYER}.lane.moves == 'checkerboard'"),
+        ("button", "Full screen", None, None),
+        ("slider", "T", "ArrowRight", "d.T == 2.02"),
+        ("slider", "h", "ArrowUp", "d.problem.h == 0.02"),
+        ("slider", "speed", "Home", f"{PLAYER}.speed == 1"),
+        ("slider", "size", "ArrowLeft", "d.problem.L < 16"),
+    ]:
+        press("Tab")
+        if key:
+            press(key)
+            wait_for(tab, outcome)
+        control = live.root.get_by_role(role, name=name, exact=True)
+        expect(control).to_be_focused()
+        if role == "slider":
+            expect(control).to_have_attribute("aria-valuetext", re.compile(f"^{name} = "))
+    expect(live.part("T input")).to_have_attribute("aria-valuetext", "T = 2.02")
+
+
 def test_a_finger_presses_drags_and_paints(tab):
     live = show(tab, "Ising(16), T=2, start=np.ones((16, 16)), paused=True")
     screen = tab.page.context.new_cdp_session(tab.page)
@@ -317,8 +348,8 @@ def test_a_finger_presses_drags_and_paints(tab):
 
     swipe(*(live.point(2.5 / 16, (y + 0.5) / 16) for y in (2, 6, 12)))  # Not a scroll.
     wait_for(tab, f"np.argwhere(d.state < 0).tolist() == {[[y, 2] for y in range(2, 13)]}")
-    handle = live.part("T .noUi-handle").bounding_box()
-    swipe(*((handle["x"] + 8 + moved, handle["y"] + 8) for moved in (0, 40, 100)))
+    x, y = live.handle("T")
+    swipe(*((x + moved, y) for moved in (0, 40, 100)))
     wait_for(tab, "d.T > 2.5")
     live.part("step").tap()
     expect(live.status).to_contain_text("ΔE")

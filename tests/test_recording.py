@@ -8,7 +8,7 @@ from math import inf
 
 import numpy as np
 import pytest
-from lab import chromium
+from lab import browser as browser
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -62,12 +62,6 @@ def reel(path):
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "demo.html"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

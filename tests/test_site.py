@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 
 import nbformat
 import pytest
-from lab import chromium
+from lab import browser as browser
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 from playwright.sync_api import expect
 
@@ -47,12 +47,6 @@ def site(tmp_path_factory):
         nbformat.write(notebook, notebooks / name)
     build(folder / "a site", notebooks)
     return folder / "a site"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -99,6 +93,8 @@ def test_a_page(name, site, page):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
     assert page.locator("iframe").count() == len(demos(notebook)) * recorded(name)
+    notes = page.locator("iframe + p", has_text="The sliders are in the notebook")
+    assert notes.count() == page.locator("iframe").count()
     for frame in page.locator("iframe").all():
         assert (site / name).with_name(frame.get_attribute("src")).stat().st_size < 2e6
         frame.scroll_into_view_if_needed()

@@ -1,4 +1,4 @@
-"""A demo's frames as an animated GIF, drawn with matplotlib."""
+"""A demo's frames drawn with matplotlib: one as an image, or all as an animated GIF."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -22,7 +22,10 @@ LAST = 2  # Seconds for which the last frame stays.
 
 
 def animation(picture: Picture, frames: Iterable[dict], path: Path, comment: str) -> None:
-    times, images = zip(*((f["time"], drawn(picture, f)) for f in frames), strict=True)
+    times, images = [], []
+    for frame in frames:
+        times.append(frame["time"])
+        images.append(drawn(picture, frame).quantize(palette=palette(), dither=Image.Dither.NONE))
     lengths = [round(1000 * t) for t in np.diff(times, append=times[-1] + LAST)]
     images[0].save(
         path, save_all=True, append_images=images[1:], duration=lengths, loop=0, comment=comment
@@ -49,8 +52,7 @@ def drawn(picture: Picture, frame: dict) -> Image.Image:
         for k, line in enumerate(frame["status"][::-1]):
             write(figure, (0.06, 0.005 + 0.028 * k), line["caption"])
         canvas.draw()
-    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
-    return image.quantize(palette=palette(), dither=Image.Dither.NONE)
+    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
 
 @cache

@@ -77,7 +77,7 @@ class Demo(Watched):
             try:
                 self._view.player.finish()
             finally:
-                self._view.act(lambda: None)
+                self._view.answer(lambda: True)
             return self.result()
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -92,7 +92,7 @@ class Demo(Watched):
         if shell is None or shell.execution_count == self._shown_in:
             return  # As a cell's last line, it has already shown itself.
         self._shown_in = shell.execution_count
-        model = {"version_major": 2, "version_minor": 0, "model_id": self._view.widget.model_id}
+        model = {"version_major": 2, "version_minor": 0, "model_id": self._view.screen.model_id}
         display(self._still, raw=True)
         display({"application/vnd.jupyter.widget-view+json": model, "text/plain": ""}, raw=True)
 
@@ -132,10 +132,11 @@ def demo(
     shared = {"T": T, "alpha": alpha, "steps": steps, "T_final": T_final, "schedule": schedule}
     shared |= {"start": deepcopy(start), "moves": moves, "target": target, "hold": hold}
     lanes = {"": completed(problem, shared)} if race is None else raced(problem, shared, race, seed)
-    player = Player(problem, lanes, seed)
+    picture = problem.picture()
+    picture.prove(patience=30 if paused else 3)  # Nobody is yet watching one that waits.
+    compile_moves(picture)
+    player = Player(picture, lanes, seed)
     player.chosen_speed, player.paused = speed, paused
-    player.picture.prove(patience=30 if paused else 3)  # Nobody is yet watching one that waits.
-    compile_moves(player.picture)
     live = Demo(player, still(player.rehearse(seconds=1)))
     live._ipython_display_()
     return live

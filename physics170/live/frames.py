@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..problems.picture import shape
+from ..walk.metropolis import chance
 from .lane import Lane
 from .player import Player
 
@@ -150,7 +151,7 @@ def verdict(move: str, lane: Lane) -> dict:
         words.insert(0, (ending(lane), "ink"))
     if isnan(step.random):  # No one number decides a sweep or a cluster.
         return {"caption": words}
-    if getattr(lane.problem, "hastings", None):
+    if not isclose(step.chance, chance(float(step.dE), float(lane.shown_T))):  # A Hastings ratio.
         odds = f"chance = {step.chance:.3g}"
     elif step.dE <= 0 or step.chance == 0:
         odds = f"exp(−ΔE/T) {'≥ 1' if step.dE <= 0 else '≈ 0'}"

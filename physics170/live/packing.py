@@ -7,6 +7,7 @@ from time import perf_counter
 import matplotlib as mpl
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from ..plots.style import STYLE
 
@@ -50,3 +51,10 @@ class Packer:
                 png = file.getvalue()
             self.drawings[panel] = 3 * perf_counter() - 2 * began, png
         return png
+
+
+def small_png(image: Image.Image) -> bytes:
+    """In 64 colours, for a picture that is to be kept in a notebook or a recording."""
+    file = BytesIO()
+    image.convert("RGB").quantize(64, Image.Quantize.FASTOCTREE).save(file, "png")
+    return file.getvalue()

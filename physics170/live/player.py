@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from ..problems.base import BaseProblem
-from ..problems.picture import Stroke
+from ..problems.picture import Picture, Stroke
 from .lane import Lane, starting_at
 from .trace import POINTS, Trace
 
-WORK = 0.008  # Seconds of walking in a frame. A slider's delay is a few times this.
+WORK = 0.008  # Seconds of walking in a frame.
 SLOW = 4  # Up to this many moves a second, each is shown and explained.
 DURATION = 10  # Seconds that a run lasts, unless someone chooses a speed.
+PATIENCE = 2  # Seconds that a class will wait for the exact answer to a changed problem.
 
 
 class Player:
@@ -24,8 +25,8 @@ class Player:
     in progress. Reset builds everything again from those two, so it forgets whatever else was done.
     """
 
-    def __init__(self, problem: BaseProblem, given: dict[str, dict], seed: np.random.Generator):
-        self.picture, self.first, self.given, self.seed = problem.picture(), problem, given, seed
+    def __init__(self, picture: Picture, given: dict[str, dict], seed: np.random.Generator):
+        self.picture, self.first, self.given, self.seed = picture, picture.problem, given, seed
         self.chosen: dict[str, Any] = {}
         self.chosen_speed: float | None = None
         self.put_by: tuple = None, None  # The steps and speed of the other kind of move.
@@ -44,6 +45,7 @@ class Player:
     def reset(self, paused: bool = True) -> None:
         """Go back to the start."""
         problem = self.picture.problem
+        self.picture.prove(PATIENCE)
         self.lanes = {name: Lane(problem, self.seed, **self.settings(name)) for name in self.given}
         self.lane = next(iter(self.lanes.values()))  # The only one, or the first in a race.
         self.traces = {name: Trace() for name in self.lanes}
@@ -66,6 +68,10 @@ class Player:
     @property
     def running(self) -> bool:
         return not self.paused and not self.done
+
+    @property
+    def holding(self) -> bool:
+        return any(lane.hold for lane in self.lanes.values())
 
     @property
     def length(self) -> int:
@@ -114,7 +120,7 @@ class Player:
 
     def finish(self) -> None:
         """Run to the end."""
-        if any(lane.hold for lane in self.lanes.values()):
+        if self.holding:
             raise ValueError("A demo that holds T has no end. Use result(), or press Cool.")
         self.clock = inf
         try:
@@ -126,9 +132,8 @@ class Player:
         """Play a copy for a while, and take the natural speed from it: a run may stop early."""
         twin, deadline = copy(self), thread_time() + seconds
         twin.reset()
-        holding = any(lane.hold for lane in twin.lanes.values())
-        end = DURATION * min(self.speed, 1e8) if holding else inf  # As much as a class would see.
-        stride = 2 * (end if holding else twin.length) / POINTS
+        end = DURATION * min(self.speed, 1e8) if twin.holding else inf  # All that a class sees.
+        stride = 2 * (end if twin.holding else twin.length) / POINTS
         while not twin.done and twin.tried < end and thread_time() < deadline:
             twin.clock = twin.tried + 1 + min(twin.tried / 20, stride)  # It may soon be over.
             twin.catch_up(perf_counter() + WORK)
@@ -212,9 +217,10 @@ class Player:
         self.reset(self.paused)
         self.rehearse(0.02)
 
-    def touch(self, stroke: Stroke) -> None:
+    def touch(self, start: list, end: list, reach: float, pressed: bool) -> None:
         """Paint spins, or add or remove a city, in every lane."""
         states = [lane.walker.state for lane in self.lanes.values()]
+        stroke = Stroke(np.array(start), np.array(end), reach, pressed)
         if change := self.picture.touched(states, stroke):
             # At full speed, a painted droplet would be gone before anyone saw it.
             self.touched, self.lingering = True, DURATION * self.picture.thermal

@@ -19,7 +19,7 @@ from ..drivers.pace import Progress
 from ..saving import written_whole
 from .animation import animation
 from .frames import frame
-from .packing import Packer
+from .packing import Packer, small_png
 from .player import DURATION, SLOW, Player
 from .view import source
 
@@ -34,7 +34,8 @@ PAGE = """<!doctype html>
 <title>Recording: {title}</title><link rel="icon" href="data:,">
 <style>{style}</style>
 <div class="p170"><div class="p170-screen"></div><div class="p170-bar">
-<button id="play">Play</button><input id="scrubber" type="range" aria-label="Frame">
+<button id="play" class="p170-run">Play</button>
+<input id="scrubber" type="range" aria-label="Frame">
 <span>A recording</span><button id="full">Full screen</button></div></div>
 <script type="module">const REEL = "{reel}";\n{script}</script></html>
 """
@@ -42,12 +43,10 @@ PAGE = """<!doctype html>
 
 def save(player: Player, path: str | os.PathLike[str]) -> None:
     """Write a page or an animation, over nothing but an earlier one."""
-    path = Path(path).expanduser()
+    path = Path(path)
     if (suffix := path.suffix.lower()) not in (".html", ".gif"):
         raise ValueError(f"End the name in .html for a page or .gif for slides, not {path.name!r}.")
-    if path.exists() and not (path.is_file() and is_recording(path)):
-        raise FileExistsError(f"{path} exists, and is not a recording. Choose another name.")
-    with written_whole(path) as draft:
+    with written_whole(path, is_recording, "a recording") as draft:
         twin = rewound(player)
         if suffix == ".gif":
             animation(twin.picture, film(twin), draft, SIGNATURE)
@@ -67,7 +66,7 @@ def rewound(player: Player, **settings: Any) -> Player:
     twin.picture.prove(patience=30)
     twin.picture.hint = ""  # The pointer can do nothing to a recording.
     twin.reset(paused=False)
-    if holding(twin):
+    if twin.holding:
         twin.natural_speed = twin.length / DURATION
         twin.chosen_speed = speed and min(speed, max(50 * twin.natural_speed, SLOW))
     elif (speed or inf) > SLOW:  # The whole run must fit, and it may stop early.
@@ -79,13 +78,9 @@ def rewound(player: Player, **settings: Any) -> Player:
     return twin
 
 
-def holding(player: Player) -> bool:
-    return any(lane.hold for lane in player.lanes.values())
-
-
 def film(player: Player) -> Iterator[dict]:
     """Each frame in which something has moved, with its time."""
-    seconds = DURATION if holding(player) and not player.explaining else LONGEST
+    seconds = DURATION if player.holding and not player.explaining else LONGEST
     with Progress("Recording", None, "frames") as bar:
         for k in range(round(seconds / FRAME) + 1):
             if k == 0 or player.play(FRAME, work=inf):
@@ -114,9 +109,7 @@ def packed(content: dict) -> dict:
     for shape in (shape for panel in content["states"] for shape in panel["shapes"]):
         shape["data"] = b"" if shape["kind"] == "text" else buffers[shape["data"]]
         if shape["kind"] == "drawing":
-            image, small = Image.open(BytesIO(shape["data"])).convert("RGB"), BytesIO()
-            image.quantize(64, Image.Quantize.FASTOCTREE).save(small, "png")
-            shape["data"] = small.getvalue()
+            shape["data"] = small_png(Image.open(BytesIO(shape["data"])))
     if sum(len(s["data"]) for panel in content["states"] for s in panel["shapes"]) > ROOM / 3:
         raise ValueError("This demo's picture is too large for a page of 2 MB. Save it as a .gif.")
     for shape in (shape for panel in content["charts"] for shape in panel["shapes"]):

@@ -9,16 +9,12 @@ from time import perf_counter
 from typing import Any
 
 import anywidget
-import ipywidgets as widgets
-import numpy as np
 
-from ..problems.picture import Stroke
 from .controls import Controls
 from .frames import frame
 from .packing import Packer
-from .player import WORK, Player
+from .player import PATIENCE, WORK, Player
 
-FOLLOW = 0.1  # Seconds between moves of the T slider as it follows the cooling.
 LONGEST_FRAME = 0.25  # Time off screen does not count.
 
 
@@ -28,7 +24,7 @@ def source(*names: str) -> str:
 
 
 class Screen(anywidget.AnyWidget):
-    _esm = source("paint.js", "panels.js", "input.js", "main.js")
+    _esm = source("paint.js", "panels.js", "controls.js", "input.js", "main.js")
     _css = source("demo.css")
 
 
@@ -38,47 +34,32 @@ class View:
     def __init__(self, player: Player):
         self.player, self.error, self.packer = player, "", Packer()
         self.lock = RLock()  # JupyterLab may deliver messages on a thread beside the cells'.
-        self.played = self.followed = perf_counter()
-        self.controls, self.screen = Controls(player, self.act), Screen()
-        self.screen.add_class("p170-screen").on_msg(lambda _, message, __: self.receive(message))
-        self.widget = widgets.VBox([self.screen, *self.controls.rows]).add_class("p170")
-        self.screen.add_class(f"p170-in-{self.widget.model_id}")  # So that it can find its output.
+        self.played, self.controls, self.screen = perf_counter(), Controls(player), Screen()
+        self.screen.on_msg(lambda _, request, __: self.receive(request))
+        self.screen.add_class(f"p170-in-{self.screen.model_id}")  # So that it can find its output.
 
-    def receive(self, message: dict) -> None:
-        if "ask" in message:
-            self.answer(lambda: self.play(message), ask=message["ask"])
-        elif "nudge" in message:
-            self.controls.nudge(*message["nudge"])
+    def receive(self, request: dict) -> None:
+        if "ask" in request:
+            self.answer(lambda: self.play(request), ask=request["ask"])
+        elif "deeds" in request:
+            self.answer(lambda: self.act(request["deeds"]), did=request["did"])
 
     def play(self, request: dict) -> bool:
         """Walk for one frame. Return whether there is anything new to show."""
         player, now = self.player, perf_counter()
         seconds, self.played = min(now - self.played, LONGEST_FRAME), now
-        strokes = request.get("strokes", [])
-        for start, end, reach, pressed in strokes:
-            player.touch(Stroke(np.array(start), np.array(end), reach, pressed))
         grabbed = request.get("grabbed")  # Then answering the slider matters more than speed.
         moved = player.running and player.play(seconds, WORK / 3 if grabbed else WORK)
         if moved and player.done:
-            player.picture.prove(patience=1)
-        # A slider must not be pulled from under a hand.
-        if not player.running or (now > self.followed + FOLLOW and not grabbed):
-            self.controls.follow()
-            self.followed = now
-        return moved or bool(strokes or request.get("blank"))
+            player.picture.prove(PATIENCE)
+        return moved or request["blank"]
 
-    def act(self, action: Callable[[], Any]) -> None:
-        """Do what a control asks, and show the outcome."""
-
-        def work() -> bool:
-            self.error = ""
-            try:
-                action()
-            finally:
-                self.controls.follow()
-            return True
-
-        self.answer(work)
+    def act(self, deeds: list) -> bool:
+        """Do what the controls and the pointer ask."""
+        self.error = ""
+        for deed in deeds:
+            self.controls.work(*deed)
+        return True
 
     def answer(self, work: Callable[[], bool], **reply: Any) -> None:
         """Do some work and reply, whatever happens: the browser is waiting."""
@@ -95,11 +76,10 @@ class View:
                     show()
             except (Exception, KeyboardInterrupt, SystemExit) as error:
                 self.error, player.paused = explained(error), True
-                self.controls.follow()
                 with suppress(Exception):  # It may be the drawing that fails.
                     show()
-            reply |= {"running": player.running, "error": self.error, "mark": self.controls.mark}
-            self.screen.send(reply, buffers)
+            reply |= {"running": player.running, "error": self.error}
+            self.screen.send(reply | {"controls": self.controls.shown()}, buffers)
 
 
 def explained(error: BaseException) -> str:

@@ -109,7 +109,7 @@ def test_it_draws():
 def test_it_demos():
     live, replies = demo(Ladder(), rng=1, paused=True), []
     live._view.screen.send = lambda reply, buffers: replies.append(reply)
-    live._view.controls.buttons["step"].click()
+    live._view.receive({"did": 0, "deeds": [["step"]]})
     assert replies[-1]["error"] == "" and replies[-1]["states"][0]["shapes"][0]["kind"] == "dots"
     assert live.finish().history.tolist() == anneal(Ladder(), rng=1).history.tolist()
 

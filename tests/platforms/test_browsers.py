@@ -100,7 +100,11 @@ def test_a_demo(launch, command, place, problem, tmp_path):
         page.until(lambda: page.number("d.result().tried") == 1)
 
         T = page.number("d.T")
-        drag = webdriver.ActionChains(browser).click_and_hold(page.part("T .noUi-handle"))
+        slider = page.part("T input")
+        along = page.script("return arguments[0].value / arguments[0].max - 0.5", slider)
+        offset = round(along * (slider.size["width"] - 16))  # From the middle to the handle.
+        drag = webdriver.ActionChains(browser).move_to_element_with_offset(slider, offset, 0)
+        drag.click_and_hold()
         drag.move_by_offset(-20, 0).move_by_offset(-20, 0).release().perform()
         page.until(lambda: page.number("d.T") < T)
 

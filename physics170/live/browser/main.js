@@ -22,64 +22,92 @@ function initialize({ model }) {
 
 function render({ model, el }) {
   rendered = true;
-  const stage = add(el, "div", "p170-stage");
-  for (const part of ["states", "charts", "status"]) add(stage, "div", `p170-${part}`);
+  const root = add(el, "div", "p170");
+  const stage = newStage(add(root, "div", "p170-screen"));
+  root.insertAdjacentHTML("beforeend", CONTROLS);
   const notice = add(stage, "div", "p170-notice");
   notice.setAttribute("role", "alert");
-  stage.tabIndex = 0;
+  Object.assign(stage, { tabIndex: 0, role: "group", ariaLabel: "Live demo" });
 
   const me = Math.random(); // The same demo may be shown in two places.
   const closed = new AbortController();
-  let root, hand, frame, booked;
+  const hand = listen(root, stage, () => (act(), wake()), closed.signal);
+  let frame, controls, booked, prodding;
   let [asked, answered, heard, received, charted] = [0, 0, 0, 0, 0];
   let [visible, running, stale, stopped] = [false, false, false, false];
+  let [acting, awaited] = [false, false]; // Deeds are unanswered; their answer is yet to be painted.
 
-  const tell = (text) => notice.textContent === text || (notice.textContent = text);
+  const tell = (text) => put(notice, "textContent", text);
   const wake = () => (booked ||= requestAnimationFrame(tick));
   const repaint = () => ((stale = true), wake());
 
   function tick(now) {
     booked = 0;
     if (!visible) return;
-    if (asked > answered && now - heard > PATIENCE && !stopped) {
+    if ((asked > answered || acting) && now - heard > PATIENCE && !stopped) {
       tell(WAITING);
-      answered = asked - 1;
-      ask(now);
+      [answered, acting] = [asked - 1, false];
+      ask();
     }
-    // With two requests in flight the kernel stays busy, and TCP seldom holds a reply back.
-    const wanted = running || hand.poked || hand.strokes.length || !asked;
-    if (wanted && asked - answered < 2 && !stopped) ask(now);
+    if ((running || hand.poked || !asked) && !acting) ask();
+    // No slider is pulled from under a hand, or back to where it was before a deed.
+    if (controls) follow(root, controls, (input) => !acting && input !== hand.held);
     // While Jupyter changes its theme, everything has no width for a moment.
     if (stale && frame && !stage.clientWidth) return wake();
+    // Frames from before a deed would only delay its answer.
+    if (acting && !awaited && !stopped) return wake();
     if (stale && frame) {
-      const withCharts = !running || now - charted > 25; // Traces can do with every other frame.
+      // Traces can do with every other frame, and need not hold up the answer to a deed.
+      const withCharts = !running || now - charted > (awaited ? 100 : 25);
       if (withCharts) charted = now;
       show(stage, frame, withCharts);
       stage.dispatchEvent(new CustomEvent("p170-painted", { bubbles: true, detail: frame }));
     }
-    stale = false;
-    if (!stopped && (running || asked > answered)) wake();
+    stale = awaited = false;
+    if (!stopped && (running || acting || asked > answered)) wake();
   }
 
-  function ask(now) {
-    heard = now;
-    const strokes = hand.strokes.splice(0);
-    hand.poked = false;
+  function send(request) {
     try {
-      model.send({ ask: [me, ++asked], blank: !frame, grabbed: hand.grabbed, strokes });
+      model.send(request);
     } catch {
       stop(); // The kernel has been shut down.
     }
   }
 
+  // With two requests in flight the kernel stays busy, and TCP seldom holds a reply back.
+  function ask() {
+    if (stopped || asked - answered >= 2) return;
+    [heard, hand.poked] = [performance.now(), false];
+    send({ ask: [me, ++asked], blank: !frame, grabbed: Boolean(hand.held) });
+  }
+
+  // Deeds go at once, unless the last are still unanswered.
+  function act() {
+    if (acting || stopped || !hand.deeds.length) return;
+    [heard, acting] = [performance.now(), true];
+    send({ did: me, deeds: hand.deeds.splice(0) });
+    prod(4);
+  }
+
+  // Jupyter's server holds a reply until TCP acknowledges its "busy", which takes 40 ms unless
+  // the browser has something to send (Nagle's algorithm). So send a few empty messages.
+  function prod(times) {
+    if (times) prodding = setTimeout(() => (send({}), prod(times - 1)), 8);
+  }
+
   async function receive(reply, buffers) {
     heard = performance.now();
     if (reply.ask?.[0] === me) answered = Math.max(answered, reply.ask[1]);
-    running = reply.running;
+    ({ running, controls } = reply);
+    if (reply.did === me) {
+      [acting, awaited] = [false, true];
+      clearTimeout(prodding);
+      if (running && visible) ask(); // Or a long drag would leave the walk no turn.
+    }
+    act();
     tell(reply.error);
-    root?.classList.toggle("p170-critical", reply.mark !== null);
-    root?.style.setProperty("--mark", reply.mark);
-    if (!reply.states) return void (running && wake());
+    if (!reply.states) return void wake();
     const number = (reply.number = ++received);
     for (const shape of [...reply.states, ...reply.charts].flatMap((panel) => panel.shapes)) {
       const view = buffers[shape.data];
@@ -95,19 +123,17 @@ function render({ model, el }) {
   function stop() {
     stopped = true;
     tell(STOPPED);
-    root?.classList.add("p170-stopped");
+    root.classList.add("p170-stopped");
   }
 
   const sight = new IntersectionObserver((entries) => {
     visible = entries.at(-1).isIntersecting;
     if (!visible) return;
-    root ??= el.closest(".p170") ?? el;
-    hand ??= listen(root, stage, (message) => model.send(message), wake, closed.signal);
     heard = performance.now();
     repaint();
   });
   const [size, theme] = [new ResizeObserver(repaint), new MutationObserver(repaint)];
-  sight.observe(stage);
+  sight.observe(root);
   size.observe(stage);
   theme.observe(document.body, { attributeFilter: ["data-jp-theme-light", "class"] });
   model.on("msg:custom", receive);

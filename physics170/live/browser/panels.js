@@ -4,6 +4,17 @@ function add(parent, tag, className = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className }));
 }
 
+function newStage(screen) {
+  const stage = add(screen, "div", "p170-stage");
+  for (const part of ["states", "charts", "status"]) add(stage, "div", `p170-${part}`);
+  return stage;
+}
+
+function fillScreen(root) {
+  if (document.fullscreenElement) document.exitFullscreen();
+  else root.requestFullscreen?.().catch(() => {}); // A page inside a frame may not be allowed to.
+}
+
 // Keep one child of `parent` for each item, making and removing them only as needed.
 function match(parent, items, make, update) {
   while (parent.children.length > items.length) parent.lastChild.remove();

@@ -7,8 +7,7 @@ const { frames, lengths } = JSON.parse(new TextDecoder().decode(reel.slice(0, pl
 const buffers = lengths.map((length) => reel.slice(place, (place += length)));
 
 const [play, scrubber, full] = ["play", "scrubber", "full"].map((id) => document.getElementById(id));
-const stage = add(document.querySelector(".p170-screen"), "div", "p170-stage");
-for (const part of ["states", "charts", "status"]) add(stage, "div", `p170-${part}`);
+const stage = newStage(document.querySelector(".p170-screen"));
 const last = (scrubber.max = frames.length - 1);
 let [playing, visible, timer] = [false, false];
 
@@ -40,7 +39,7 @@ async function go(k = +scrubber.value) {
 play.onclick = () => ((playing = !playing), go(+scrubber.value === last ? 0 : undefined));
 scrubber.oninput = () => ((playing = false), go());
 full.hidden = !document.fullscreenEnabled;
-full.onclick = () => (document.fullscreenElement ? document.exitFullscreen() : stage.closest(".p170").requestFullscreen());
+full.onclick = () => fillScreen(stage.closest(".p170"));
 onkeydown = (event) => {
   const button = { " ": play, f: full }[event.key];
   if (button && !(event.ctrlKey || event.metaKey || event.altKey)) (event.preventDefault(), button.click());

@@ -121,6 +121,19 @@ def slider_delays(live, trials=10):
     return delays
 
 
+def dragged_rate(live):
+    """Frames a second while T is dragged to and fro."""
+    places = live.along("T", 0.9), live.along("T", 0.6)
+    live.grab("T")
+    began, painted = time.monotonic(), live.stage.evaluate("stage => stage.painted")
+    for place in places:
+        live.page.mouse.move(*place, steps=20)
+    frames = live.stage.evaluate("stage => stage.painted") - painted
+    seconds = time.monotonic() - began
+    live.page.mouse.up()
+    return frames / seconds
+
+
 def held_rates(tab, problem, speed, seconds):
     live = LiveDemo(tab.run(1, f"demo({problem}, hold=True, speed={speed}, rng=1)"))
     tab.page.wait_for_timeout(1000)
@@ -153,20 +166,25 @@ def rates(tab, seconds):
 
 def sliders(versions, seconds, rounds):
     """The versions take turns, so that each meets the same load on the machine."""
-    print("| Problem | Version | Slider, ms: median | worst | Frames/s | Million moves/s |")
-    print("|---" * 6 + "|")
+    print(
+        "| Problem | Version | Slider, ms: median | worst | Frames/s: dragging | left alone "
+        "| Million moves/s |"
+    )
+    print("|---" * 7 + "|")
     for name, problem in PROBLEMS.items():
         delays, speeds = ({version: [] for version in versions} for _ in range(2))
         for _ in range(rounds):
             for version, (tab, Demo) in versions.items():
                 source = f"demo({problem}, alpha=0.999, speed=math.inf, paused=True, rng=1)"
-                delays[version] += slider_delays(Demo(tab.run(1, source)))
-                speeds[version].append(held_rates(tab, problem, "math.inf", seconds / rounds))
+                delays[version] += slider_delays(live := Demo(tab.run(1, source)))
+                dragged = dragged_rate(live)
+                held = held_rates(tab, problem, "math.inf", seconds / rounds)
+                speeds[version].append((dragged, *held))
                 tab.run(1, "pass")
                 assert tab.errors == [], tab.errors
         for version, waits in delays.items():
-            frames, moves = map(median, zip(*speeds[version], strict=True))
-            figures = " | ".join(f"{x:.1f}" for x in (median(waits), max(waits), frames))
+            *frames, moves = map(median, zip(*speeds[version], strict=True))
+            figures = " | ".join(f"{x:.1f}" for x in (median(waits), max(waits), *frames))
             print(f"| {name} | {version} | {figures} | {moves / 1e6:.2f} |", flush=True)
 
 

@@ -178,6 +178,12 @@ def test_a_reheated_quench_cools_to_the_usual_end(arguments):
     assert_same(page.demo.finish(), anneal(CITIES, T=0.1, steps=10, rng=1))
 
 
+def test_the_rest_of_a_drag_comes_with_the_requests_for_frames():
+    page = Page(CITIES, T=0.2, paused=True)
+    page.ask(deeds=[["T", page.controls.rungs["T"].index(1)]], blank=False)
+    assert page.demo.T == 1 and page.words("charts", 1) == ["T", "1"]
+
+
 def test_solved_queens_can_be_melted_and_solved_again():
     page = Page(Queens(12), speed=inf)
     page.watch()

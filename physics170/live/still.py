@@ -29,7 +29,7 @@ def still(player: Player) -> dict[str, str]:
         f"{next(iter(player.picture.traces.values()))} against the moves tried. {REVIVE}"
     )
     scene = frame(player)
-    scene |= {"charts": scene["charts"][:1], "status": [{"caption": [(REVIVE, "soft")]}]}
+    scene |= {"charts": scene["charts"][:1], "status": [{"caption": [(REVIVE, "ink")]}]}
     png = b64encode(small_png(drawn(player.picture, scene))).decode()
     image = f'<img class="p170-still" alt="{escape(alt)}" src="data:image/png;base64,{png}">'
     return {"image/png": png, "text/html": EITHER + image, "text/plain": alt}

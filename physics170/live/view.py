@@ -46,20 +46,21 @@ class View:
 
     def play(self, request: dict) -> bool:
         """Walk for one frame. Return whether there is anything new to show."""
+        acted = self.act(request.get("deeds", []))
         player, now = self.player, perf_counter()
         seconds, self.played = min(now - self.played, LONGEST_FRAME), now
         grabbed = request.get("grabbed")  # Then answering the slider matters more than speed.
         moved = player.running and player.play(seconds, WORK / 3 if grabbed else WORK)
         if moved and player.done:
             player.picture.prove(PATIENCE)
-        return moved or request["blank"]
+        return acted or moved or request["blank"]
 
     def act(self, deeds: list) -> bool:
-        """Do what the controls and the pointer ask."""
-        self.error = ""
+        """Do what the controls and the pointer ask. Return whether there was anything."""
         for deed in deeds:
+            self.error = ""
             self.controls.work(*deed)
-        return True
+        return bool(deeds)
 
     def answer(self, work: Callable[[], bool], **reply: Any) -> None:
         """Do some work and reply, whatever happens: the browser is waiting."""

@@ -1,6 +1,7 @@
 // Ask the kernel for frames while the demo runs and can be seen, and paint the latest.
 
 const PATIENCE = 3000; // Milliseconds before an unanswered request is taken for lost.
+const LULL = 100; // Milliseconds without a deed, after which the next is hurried.
 const REVIVE = "select this cell, and choose Kernel > Restart Kernel and Run up to Selected Cell.";
 const WAITING = `Waiting for Python. If the kernel has restarted, ${REVIVE}`;
 const STOPPED = `This demo has stopped, because its kernel has. To bring it back, ${REVIVE}`;
@@ -31,11 +32,12 @@ function render({ model, el }) {
 
   const me = Math.random(); // The same demo may be shown in two places.
   const closed = new AbortController();
-  const hand = listen(root, stage, () => (act(), wake()), closed.signal);
+  const hand = listen(root, stage, () => (hurry(), wake()), closed.signal);
   let frame, controls, booked, prodding;
   let [asked, answered, heard, received, charted] = [0, 0, 0, 0, 0];
+  let [carrier, acted] = [0, 0]; // The last request that carried deeds, and when some were last answered.
   let [visible, running, stale, stopped] = [false, false, false, false];
-  let [acting, awaited] = [false, false]; // Deeds are unanswered; their answer is yet to be painted.
+  let [acting, awaited] = [false, false]; // A hurried deed is unanswered; its answer is yet to be painted.
 
   const tell = (text) => put(notice, "textContent", text);
   const wake = () => (booked ||= requestAnimationFrame(tick));
@@ -49,9 +51,10 @@ function render({ model, el }) {
       [answered, acting] = [asked - 1, false];
       ask();
     }
-    if ((running || hand.poked || !asked) && !acting) ask();
+    if ((running || hand.poked || hand.deeds.length || !asked) && !acting) ask();
     // No slider is pulled from under a hand, or back to where it was before a deed.
-    if (controls) follow(root, controls, (input) => !acting && input !== hand.held);
+    const settled = !acting && answered >= carrier && !hand.deeds.length;
+    if (controls) follow(root, controls, (input) => settled && input !== hand.held);
     // While Jupyter changes its theme, everything has no width for a moment.
     if (stale && frame && !stage.clientWidth) return wake();
     // Frames from before a deed would only delay its answer.
@@ -79,12 +82,15 @@ function render({ model, el }) {
   function ask() {
     if (stopped || asked - answered >= 2) return;
     [heard, hand.poked] = [performance.now(), false];
-    send({ ask: [me, ++asked], blank: !frame, grabbed: Boolean(hand.held) });
+    if (hand.deeds.length) carrier = asked + 1;
+    send({ ask: [me, ++asked], blank: !frame, grabbed: Boolean(hand.held), deeds: hand.deeds.splice(0) });
   }
 
-  // Deeds go at once, unless the last are still unanswered.
-  function act() {
-    if (acting || stopped || !hand.deeds.length) return;
+  // A deed after a lull goes at once. The rest of a drag goes with the requests for frames,
+  // or hurrying each part of it would halve their rate.
+  function hurry() {
+    const lull = !acting && answered >= carrier && performance.now() - acted > LULL;
+    if (!lull || stopped || !hand.deeds.length) return;
     [heard, acting] = [performance.now(), true];
     send({ did: me, deeds: hand.deeds.splice(0) });
     prod(4);
@@ -103,9 +109,8 @@ function render({ model, el }) {
     if (reply.did === me) {
       [acting, awaited] = [false, true];
       clearTimeout(prodding);
-      if (running && visible) ask(); // Or a long drag would leave the walk no turn.
     }
-    act();
+    if (reply.did === me || (reply.ask?.[0] === me && reply.ask[1] === carrier)) acted = heard;
     tell(reply.error);
     if (!reply.states) return void wake();
     const number = (reply.number = ++received);

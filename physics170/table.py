@@ -36,9 +36,11 @@ class Table(np.ndarray):
         """A table with these named columns."""
         arrays = {name: np.asarray(column) for name, column in columns.items()}
         # On Windows, NumPy 1 gives whole numbers 32 bits, which a sum of moves can overflow.
-        arrays |= {name: x.astype(np.int64) for name, x in arrays.items() if x.dtype.kind == "i"}
-        rows = len(next(iter(arrays.values())))
-        table = np.empty(rows, [(name, x.dtype, x.shape[1:]) for name, x in arrays.items()])
+        kinds = [
+            (name, np.int64 if x.dtype.kind == "i" else x.dtype, x.shape[1:])
+            for name, x in arrays.items()
+        ]
+        table = np.empty(len(next(iter(arrays.values()))), kinds)
         for name, array in arrays.items():
             table[name] = array
         return table.view(cls)

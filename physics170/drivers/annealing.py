@@ -120,9 +120,10 @@ class Annealing:
     def result(self) -> Run:
         """The run so far. Its energies are worked out afresh, free of accumulated rounding."""
         walker, energy = self.walker, self.problem.energy
-        stages = self.stages + [walker.stage(self.T)] * (walker.tried > 0 or not self.stages)
-        if len(stages) > len(self.stages):
-            self.notes.look(walker, 0, len(self.stages))
+        stages = self.stages
+        if walker.tried or not stages:  # The stage in hand counts too.
+            self.notes.look(walker, 0, len(stages))
+            stages = [*stages, walker.stage(self.T)]
         columns = dict(zip(Stage._fields, zip(*stages, strict=True), strict=True))
         history = Table.of(columns | {name: x[0, : len(stages)] for name, x in self.notes.items()})
         state, best = walker.state, walker.best

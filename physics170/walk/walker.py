@@ -87,7 +87,7 @@ class Walker:
     def shaped(self, state: Any) -> Any:
         """A copy, in the form that users see, of a state in the form that the kernel moves."""
         wide = np.promote_types(state.dtype, np.int64)  # A user's sums would overflow bytes.
-        return state.reshape(self.shape or state.shape).astype(wide)
+        return (state.reshape(self.shape) if self.shape else state).astype(wide)
 
     @property
     def state(self) -> Any:

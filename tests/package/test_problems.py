@@ -41,7 +41,7 @@ def test_recorded_totals_are_those_of_the_lattice(moves, L, dim):
         assert row[0] == pytest.approx([magnet.energy(walker.state), walker.state.sum()])
 
 
-@pytest.mark.parametrize("N", [40, 49, 50, 300])
+@pytest.mark.parametrize("N", [49, 127, 128, 300])
 def test_queens_that_start_on_one_diagonal_are_counted_right(N):
     queens = Queens(N)
     walker = queens.walker(np.arange(N), "swap", np.random.default_rng(1))

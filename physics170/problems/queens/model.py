@@ -108,12 +108,12 @@ class Queens(BaseProblem):
         return rng.permutation(self.N)
 
     def walker(self, state: np.ndarray, moves: str, rng: np.random.Generator) -> Walker:
-        counts = self._diagonals(state)
+        rising, falling = self._diagonals(state)
         # Short numbers keep a big board in the cache. No walk crowds a diagonal by chance.
-        short = np.int8 if max(count.max() for count in counts) < 50 else np.int32
-        state, (rising, falling) = state.astype(np.int32), (count.astype(short) for count in counts)
-        board = Board(state, state.copy(), new_changes(self.N), rising, falling)
-        return Walker(walk, board, self._pairs(*counts), rng)
+        short = np.int8 if self.N < 128 or max(rising.max(), falling.max()) < 50 else np.int32
+        places = state.astype(np.int32), state.astype(np.int32), new_changes(self.N)
+        board = Board(*places, rising.astype(short), falling.astype(short))
+        return Walker(walk, board, self._pairs(rising, falling), rng)
 
     def cooling(self, moves: str) -> Cooling:
         # Heat keeps about N exp(-1/T) attacks alive, so a solution needs T well below 1/ln N.

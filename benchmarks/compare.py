@@ -1,6 +1,6 @@
 """Race physics170 against its fastest peers, installing them first.
 
-python benchmarks/compare.py            every race, in about ten minutes
+python benchmarks/compare.py            every race, in about 15 minutes
 python benchmarks/compare.py queens     only those whose names hold this word
 """
 

@@ -400,6 +400,14 @@ for path in before:
     assert [(row["score"], row["notes"]) for row in rows.values()] == [("5", "")] * 2
 
 
+def test_the_bar_stays_out_of_a_pipe(sandboxed, tmp_path, monkeypatch):
+    monkeypatch.delenv("TQDM_DISABLE")
+    save(tmp_path / "in" / "a.ipynb", quiz())
+    command = [*MAIN, "in", "--master", save(tmp_path / "quiz.ipynb", quiz())]
+    log = subprocess.check_output(command, cwd=tmp_path, stderr=subprocess.STDOUT)
+    assert b"Wrote" in log and b"%|" not in log
+
+
 def test_ctrl_c_leaves_no_gradebook_and_no_process(sandboxed, tmp_path):
     save(tmp_path / "in" / "a.ipynb", quiz(SPAWN + DEAF + LOOP))
     master = save(tmp_path / "quiz.ipynb", quiz())

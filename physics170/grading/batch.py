@@ -62,7 +62,7 @@ def grade(download: Path, out: Path, masters: list[Assignment], sandbox: Sandbox
     pool, salt = ThreadPoolExecutor(jobs), conditions(sandbox)
     try:
         futures = [pool.submit(grade_one, one, book, sandbox, salt) for one in found]
-        for future in tqdm(futures, "Grading", unit="student"):
+        for future in tqdm(futures, "Grading", unit="student", disable=None):  # not in a pipe
             while wait([future], 0.2).not_done:  # on Windows, Ctrl-C cannot break into a wait
                 pass
         names = [future.result() for future in futures]

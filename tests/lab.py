@@ -218,8 +218,9 @@ class LiveDemo:
         self.page, self.root = cell.page, cell.locator(".p170")
         self.stage, self.status = self.part("stage"), self.part("status")
         self.canvas = self.part("states canvas").first
-        self.part("dials").wait_for()
-        self.root.evaluate("root => root.scrollIntoView({ block: 'center' })")
+        for name in "buttons", "dials":  # The sliders come with the first frame, once it is seen.
+            self.part(name).wait_for()
+            self.root.evaluate("root => root.scrollIntoView({ block: 'center' })")
         expect(self.canvas).to_be_visible()
 
     def part(self, name):

@@ -37,7 +37,7 @@ class Recorder:
     @property
     def rungs(self) -> list:
         """The walker that is now at each temperature."""
-        return [self.walkers[r] for r in self.ladder.replica]
+        return [self.walkers[r] for r in self.ladder.replica.tolist()]
 
     def skip(self, sweeps: int) -> None:
         """Walk without measuring."""
@@ -105,8 +105,8 @@ class Recorder:
         a, n = 0, len(page.steps)
         for b in range(every - page.done % every, n + 1, every) if notes.observe else ():
             self._sweeps(page, a, b)
-            for k, r in enumerate(self.ladder.replica.tolist()):
-                notes.look(self.walkers[r], k, (page.done + b) // every - 1)
+            for k, walker in enumerate(self.rungs):
+                notes.look(walker, k, (page.done + b) // every - 1)
             a = b
         self._sweeps(page, a, n)
 

@@ -11,8 +11,13 @@ import numpy as np
 from .saving import written_whole
 
 
-def write_csv(path: str | PathLike, header: Sequence[str], rows: Iterable[Sequence]) -> None:
-    """Write a CSV file in which a spreadsheet takes no text for a formula."""
+def write_csv(
+    path: str | PathLike, header: Sequence[str], rows: Iterable[Sequence], **guard: Any
+) -> None:
+    """Write a CSV file in which a spreadsheet takes no text for a formula.
+
+    Other options go to `written_whole`, to say which files may be replaced.
+    """
 
     def as_text(cell: Any) -> Any:
         risky = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
@@ -22,7 +27,10 @@ def write_csv(path: str | PathLike, header: Sequence[str], rows: Iterable[Sequen
     # Excel needs a byte-order mark to read accents; a table of numbers is better without one.
     plain = all(cell.isascii() for line in lines for cell in line if isinstance(cell, str))
     encoding = "utf-8" if plain else "utf-8-sig"
-    with written_whole(path) as draft, draft.open("w", newline="", encoding=encoding) as file:
+    with (
+        written_whole(path, **guard) as draft,
+        draft.open("w", newline="", encoding=encoding) as file,
+    ):
         csv.writer(file).writerow(lines[0])
         # Quoted, or a spreadsheet that also splits at semicolons could find a formula in "a;=1".
         csv.writer(file, quoting=csv.QUOTE_NONNUMERIC).writerows(lines[1:])

@@ -19,7 +19,6 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 from filelock import FileLock
 
-from ..saving import written_whole
 from ..table import write_csv
 from .record import Question, Record, load
 
@@ -69,8 +68,7 @@ def save(path: Path, columns: list[str], rows: list[Row]) -> None:
     def cell(text: str) -> str | Decimal:  # as text, a typed -2 would be taken for a formula
         return Decimal(text) if re.fullmatch(r"-\d+(\.\d+)?", text) else text
 
-    with written_whole(path) as draft:
-        write_csv(draft, columns, [[cell(row[column]) for column in columns] for row in rows])
+    write_csv(path, columns, [[cell(row[column]) for column in columns] for row in rows])
 
 
 class Gradebook:

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ....saving import written_whole
 from ....table import write_csv
 from ..distances import decimal_degrees
 
@@ -33,8 +32,8 @@ def save(cities: Any, order: Any, path: str | os.PathLike[str]) -> None:
         axes = ("latitude", "longitude") if cities.metric in ("great_circle", "GEO") else "xy"
         table.update(zip(axes, points[order].T.tolist(), strict=True))
     table["index"] = order.tolist()
-    with written_whole(path, is_tour, "a saved tour") as draft:
-        write_csv(draft, list(table), zip(*table.values(), strict=True))
+    rows = zip(*table.values(), strict=True)
+    write_csv(path, list(table), rows, is_ours=is_tour, kind="a saved tour")
 
 
 def is_tour(path: Path) -> bool:
